@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(trawl VERSION 0.1.0 DESCRIPTION "A fast, polite web crawler that survives crashes" LANGUAGES C)
+
+option(TRAWL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+set(TRAWL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Werror)
+if(TRAWL_SANITIZE)
+  add_compile_options(-fsanitize=${TRAWL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TRAWL_SANITIZE})
+endif()
+
+include(cmake/dependencies.cmake)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS parse/*.c reactor/*.c storage/*.c crawler/*.c)
+add_library(trawl_internals STATIC ${library_sources})
+set_target_properties(trawl_internals PROPERTIES OUTPUT_NAME trawl)
+target_include_directories(trawl_internals PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(trawl_internals PUBLIC TRAWL_VERSION_TEXT="${PROJECT_VERSION}")
+target_link_libraries(trawl_internals PUBLIC PkgConfig::TRAWL_DEPENDENCIES Threads::Threads m)
+
+if(TRAWL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,21 @@
+# The pkg-config modules that libtrawl links. Their Debian packages are in scripts/packages.txt.
+set(TRAWL_MODULES
+  icu-uc
+  jansson
+  libbrotlidec
+  libcares
+  libcrypto
+  libcurl
+  libisal
+  libpcre2-8
+  libpsl
+  libssl
+  libxml-2.0
+  libxxhash
+  libzstd
+  sqlite3
+  zlib)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(TRAWL_DEPENDENCIES REQUIRED IMPORTED_TARGET GLOBAL ${TRAWL_MODULES})

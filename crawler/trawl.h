@@ -1,0 +1,67 @@
+/* trawl.h: the public interface of libtrawl.
+ *
+ * A `trawl` is one job: a crawl, or another command of the trawl program. Create it, set options by
+ * their command-line names, give it its operands, run it once, and free it.
+ *
+ * Thread: a job belongs to one thread at a time, except where a function says "any thread".
+ * Memory: string arguments are copied. The library keeps no global state, and never prints. */
+#ifndef TRAWL_H
+#define TRAWL_H
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TRAWL_API __attribute__((visibility("default")))
+
+typedef struct trawl trawl;
+
+/* These are also the program's exit codes. */
+typedef enum {
+    TRAWL_OK = 0,       /* finished, or reached a limit that was set */
+    TRAWL_FAILED = 1,   /* could not do the job */
+    TRAWL_USAGE = 2,    /* a wrong option or operand */
+    TRAWL_STOPPED = 3,  /* stopped early by trawl_stop or a full disk; "resume" carries on */
+    TRAWL_FINDINGS = 4, /* "check" found broken links, or "diff" found differences */
+} trawl_result;
+
+typedef enum {
+    TRAWL_WARNING,
+    TRAWL_NOTICE,
+    TRAWL_DETAIL
+} trawl_level;
+
+/* One line of printable UTF-8 without a line end. Any thread may call it, one at a time. */
+typedef void trawl_message_handler(void *context, trawl_level level, const char *text);
+/* The data that the program would write to standard output. Any thread may call it, one at a time.
+ * Return false, with errno set, when it could not be written. */
+typedef bool trawl_output_handler(void *context, const char *bytes, size_t length);
+
+/* `command` is "crawl", "resume" or another of the program's. NULL when there is no such one. */
+TRAWL_API trawl *trawl_new(const char *command);
+TRAWL_API void trawl_free(trawl *job); /* accepts NULL */
+
+/* `name` is a long option without its dashes. `value` is NULL for an option that takes none. */
+TRAWL_API trawl_result trawl_set(trawl *job, const char *name, const char *value);
+/* What follows the command on a command line: a seed URL for "crawl", a folder for "resume". */
+TRAWL_API trawl_result trawl_add(trawl *job, const char *operand);
+TRAWL_API void trawl_on_message(trawl *job, trawl_message_handler *handler, void *context);
+TRAWL_API void trawl_on_output(trawl *job, trawl_output_handler *handler, void *context);
+
+/* Does the job, and returns when it is over. */
+TRAWL_API trawl_result trawl_run(trawl *job);
+/* Makes trawl_run return soon, with nothing lost. Any thread, or a signal handler. */
+TRAWL_API void trawl_stop(trawl *job);
+/* Why the last call failed, in one line. The job owns it. */
+TRAWL_API const char *trawl_error(const trawl *job);
+
+/* A counter's value, or 0 when there is none of that name. Any thread. */
+TRAWL_API uint64_t trawl_counter(const trawl *job, const char *name);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

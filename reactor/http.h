@@ -1,0 +1,96 @@
+/* reactor/http.h: HTTP transfers through libcurl, on a loop. It follows no redirect, decodes no
+ * content and resolves no name.
+ * Thread: the loop's. Callbacks never run from within http_start, and only `done` may start or
+ *         cancel transfers.
+ * Memory: an exchange is the caller's. It and all that it points to last until `done` or
+ *         http_cancel. */
+#ifndef REACTOR_HTTP_H
+#define REACTOR_HTTP_H
+#include "parse/address.h"
+#include "parse/fetch_error.h"
+#include "parse/url.h"
+#include "reactor/loop.h"
+
+enum {
+    HTTP_MAX_HEAD = 256 * 1024,
+    HTTP_DETAIL_SIZE = 200
+};
+
+typedef struct http_client http_client;
+typedef struct http_jar http_jar;                 /* the cookies of one site */
+typedef struct http_cookie_file http_cookie_file; /* immutable, so that loops can share it */
+typedef struct http_rate http_rate; /* a limit on bytes a second that loops can share */
+
+/* The strings are copied. */
+typedef struct {
+    const char *user_agent;
+    const char *proxy;  /* as curl's -x; NULL or "" for none. The environment is not read. */
+    const char *cacert; /* NULL for the system's */
+    bool insecure;
+    bool keep_request_head;
+    int64_t connect_timeout_ms;
+    int64_t stall_timeout_ms; /* at under 1 KB a second */
+    int64_t max_time_ms;
+    size_t
+        max_connections; /* open at once, idle ones included; the caller runs no more transfers */
+    http_rate *rate;     /* or NULL */
+} http_settings;
+
+typedef struct {
+    int status;       /* 0 without a whole head */
+    unsigned version; /* 10, 11 or 20 */
+    /* The final head in HTTP/1.1 syntax, unfolded. It agrees with the body as delivered, so a
+     * Transfer-Encoding that was undone is renamed X-Crawler-Transfer-Encoding. */
+    buffer head;
+    buffer request_head; /* as sent, in HTTP/1.1 syntax, secrets included */
+    bool has_peer;
+    address peer;
+    bool cut;         /* a callback ended the transfer; that is no error */
+    bool set_cookies; /* this response changed the jar */
+    fetch_error error;
+    bool unreachable; /* the error could be our own network's: no route, or silence */
+    char detail[HTTP_DETAIL_SIZE];
+} http_response;
+
+typedef struct http_exchange {
+    const char *url; /* in normal form */
+    /* The only addresses that may be connected to, in order of preference; a reused connection is
+     * to one of these or of an earlier exchange's for the host. None means: through the proxy. */
+    const address *addresses;
+    size_t address_count;
+    const char *const *headers; /* as curl's -H */
+    size_t header_count;
+    const char *credentials; /* "user:password", or NULL */
+    const char *cookies;     /* "name=value; ..." to send beside the jar's, or NULL */
+    http_jar *jar;           /* or NULL */
+    bool last_for_host;      /* the connection need not stay open afterwards */
+
+    /* Optional: the request is going out now, on a connection that is ready. */
+    void (*sent)(struct http_exchange *exchange);
+    /* Optional: the status and head are whole. False ends the transfer. */
+    bool (*head_done)(struct http_exchange *exchange);
+    /* False ends the transfer. */
+    bool (*body)(struct http_exchange *exchange, span bytes);
+    void (*done)(struct http_exchange *exchange);
+
+    http_response response; /* zero it at first; the caller frees it with http_response_free */
+    struct http_transfer *transfer;
+} http_exchange;
+
+http_client *http_client_new(loop *reactor, const http_settings *settings, problem *error);
+void http_client_free(http_client *client); /* accepts NULL; cancels what still runs */
+void http_start(http_client *client, http_exchange *exchange);
+void http_cancel(http_client *client, http_exchange *exchange); /* no callback follows */
+void http_response_free(http_response *response);               /* and zeroes it */
+
+/* A Netscape cookie file, as curl's -b reads it. */
+http_cookie_file *http_cookie_file_read(const char *path, problem *error);
+void http_cookie_file_free(http_cookie_file *file); /* accepts NULL */
+/* Starts with the cookies that `initial`, which may be NULL, holds for the registered `domain`.
+ * An empty jar costs only a few bytes. */
+http_jar *http_jar_new(span domain, const http_cookie_file *initial);
+void http_jar_free(http_jar *jar); /* accepts NULL; no transfer may be using it */
+
+http_rate *http_rate_new(uint64_t bytes_per_second);
+void http_rate_free(http_rate *rate); /* accepts NULL */
+#endif

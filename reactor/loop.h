@@ -1,0 +1,63 @@
+/* reactor/loop.h: an epoll loop with a timer heap and a mailbox. It knows nothing of HTTP.
+ * Thread: a loop belongs to the thread that runs it (before and after that, to its creator).
+ *         Only loop_post may be called from another.
+ * Memory: watchers, timers and messages are the caller's, embedded in its own objects. One that
+ *         was stopped may be freed at once, even from a callback.
+ * Time:   monotonic milliseconds. */
+#ifndef REACTOR_LOOP_H
+#define REACTOR_LOOP_H
+#include <stddef.h>
+#include <stdint.h>
+
+#include "parse/base/problem.h"
+
+typedef struct loop loop;
+
+enum {
+    LOOP_READ = 1,
+    LOOP_WRITE = 2,
+    LOOP_ERROR = 4
+};
+
+/* For all three, zero the struct and set the callback; the other fields are the loop's. */
+typedef struct loop_watcher {
+    void (*ready)(struct loop_watcher *watcher, unsigned events);
+    int fd;
+    unsigned events;
+} loop_watcher;
+
+typedef struct loop_timer {
+    void (*fire)(struct loop_timer *timer);
+    int64_t due_ms;
+    size_t slot; /* 0 while stopped */
+} loop_timer;
+
+typedef struct loop_message {
+    void (*deliver)(struct loop_message *message);
+    struct loop_message *next;
+} loop_message;
+
+int64_t clock_monotonic_ms(void);
+int64_t clock_unix_ms(void);
+
+loop *loop_new(problem *error);
+void loop_free(loop *reactor); /* accepts NULL; delivers what is still in the mailbox first */
+/* Runs until loop_stop. May be run again. */
+void loop_run(loop *reactor);
+void loop_stop(loop *reactor);
+/* The time at which this turn of the loop woke. */
+int64_t loop_now_ms(const loop *reactor);
+/* Calls `hook` at the end of each turn, before the loop sleeps: the place to flush batches. */
+void loop_on_turn_end(loop *reactor, void (*hook)(void *context), void *context);
+
+/* Starts or changes a watch. False, with errno set, when the kernel refuses. */
+bool loop_watch(loop *reactor, loop_watcher *watcher, int fd, unsigned events);
+void loop_unwatch(loop *reactor, loop_watcher *watcher);
+
+/* Starts or moves a timer. It never fires early, nor from within this call. */
+void loop_timer_start(loop *reactor, loop_timer *timer, int64_t due_ms);
+void loop_timer_stop(loop *reactor, loop_timer *timer); /* harmless on a stopped timer */
+
+/* From any thread. Messages arrive in the order posted, with one wake-up for a batch. */
+void loop_post(loop *reactor, loop_message *message);
+#endif

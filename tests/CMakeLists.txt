@@ -1,0 +1,20 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC trawl_internals PkgConfig::CMOCKA)
+target_compile_definitions(test_support PUBLIC TRAWL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Each tests/FOLDER/NAME_test.c is one program, FOLDER_NAME_test, labelled FOLDER.
+function(add_test_folder folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.c)
+  foreach(source ${sources})
+    get_filename_component(stem ${source} NAME_WE)
+    add_executable(${folder}_${stem} ${source})
+    target_link_libraries(${folder}_${stem} PRIVATE test_support)
+    add_test(NAME ${folder}_${stem} COMMAND ${folder}_${stem})
+    set_tests_properties(${folder}_${stem} PROPERTIES LABELS ${folder} TIMEOUT 300)
+  endforeach()
+endfunction()
+
+add_test_folder(unit)
