@@ -4,7 +4,8 @@
 #include "parse/url.h"
 
 enum {
-    LINKS_MAX = 200000
+    LINKS_MAX = 200000,
+    LINKS_MAX_TEXT = 64 << 20, /* or a long base would be copied into every short link */
 };
 
 typedef enum {
@@ -32,6 +33,15 @@ typedef struct {
 
 static inline span link_text(const link_list *links, link_range range) {
     return span_first(span_skip(buffer_span(&links->text), range.offset), range.length);
+}
+
+/* What was appended to `text` since its length was `start`. */
+static inline link_range links_text_since(const link_list *links, size_t start) {
+    return (link_range){(uint32_t)start, (uint32_t)(links->text.length - start)};
+}
+
+static inline bool links_full(const link_list *links) {
+    return links->count >= LINKS_MAX || links->text.length >= LINKS_MAX_TEXT;
 }
 
 /* Resolves and appends a link. NULL when it is no http or https URL, or the list is full.
