@@ -38,6 +38,9 @@ url_result url_parse(span input, const url *base, const url_extras *extras, buff
 /* Finds the parts of text that is already in normal form. Safe, if meaningless, on other text. */
 url url_split(span normal);
 
+/* The scheme that `text` starts with, as written and without its colon; empty when it has none. */
+span url_scheme(span text);
+
 /* Appends `text` with each %XX turned into its byte. */
 void url_percent_decode(span text, buffer *out);
 #endif
