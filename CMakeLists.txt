@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(trawl VERSION 0.1.0 DESCRIPTION "A fast, polite web crawler that survives crashes" LANGUAGES C)
 
 option(TRAWL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TRAWL_FUZZ "Build the libFuzzer programs, under ASan and UBSan; needs clang" OFF)
 set(TRAWL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -16,6 +17,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Werror)
+if(TRAWL_FUZZ)
+  set(TRAWL_SANITIZE address,undefined)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 if(TRAWL_SANITIZE)
   add_compile_options(-fsanitize=${TRAWL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TRAWL_SANITIZE})

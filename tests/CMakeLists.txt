@@ -18,3 +18,4 @@ function(add_test_folder folder)
 endfunction()
 
 add_test_folder(unit)
+add_subdirectory(fuzz)
