@@ -5,6 +5,7 @@
 #include "parse/base/buffer.h"
 
 typedef enum {
+    URL_NO_BYTES = 0,
     URL_STARTS_DOT = 1 << 0, /* "." and the "%" of "%2e" */
     URL_IS_SLASH = 1 << 1,
     URL_IN_HOST = 1 << 2, /* the usual bytes only */
