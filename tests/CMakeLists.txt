@@ -3,7 +3,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC trawl_internals PkgConfig::CMOCKA)
-target_compile_definitions(test_support PUBLIC TRAWL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(test_support
+  PUBLIC TRAWL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TRAWL_PROGRAM="${PROJECT_BINARY_DIR}/trawl")
 
 # Each tests/FOLDER/NAME_test.c is one program, FOLDER_NAME_test, labelled FOLDER.
 function(add_test_folder folder)
@@ -14,8 +15,12 @@ function(add_test_folder folder)
     target_link_libraries(${folder}_${stem} PRIVATE test_support)
     add_test(NAME ${folder}_${stem} COMMAND ${folder}_${stem})
     set_tests_properties(${folder}_${stem} PROPERTIES LABELS ${folder} TIMEOUT 300)
+    if(NOT folder STREQUAL unit AND TARGET trawl)
+      add_dependencies(${folder}_${stem} trawl)
+    endif()
   endforeach()
 endfunction()
 
 add_test_folder(unit)
 add_subdirectory(fuzz)
+add_test_folder(scenarios)
