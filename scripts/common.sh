@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What the scripts share. Source it.
+set -euo pipefail
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+# Debian keeps nginx and ip off an ordinary user's path.
+PATH=$PATH:/usr/sbin:/sbin
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+die() {
+    say "${0##*/}: $*"
+    exit 1
+}
+
+# Prints the comment at the top of the running script.
+usage() {
+    sed -n '2,/^[^#]/s/^# \?//p' "$0"
+}
+
+# configure FOLDER [CMAKE OPTION...]. A folder that is already set up keeps its generator.
+configure() {
+    CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$root/$1" "${@:2}" >/dev/null
+}
+
+configure_release() {
+    configure build -DCMAKE_BUILD_TYPE=Release -DTRAWL_SANITIZE= "$@"
+}
+
+# compile FOLDER [BUILD OPTION...]
+compile() {
+    cmake --build "$root/$1" --parallel "$(nproc)" "${@:2}" >&2
+}
