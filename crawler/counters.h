@@ -15,6 +15,8 @@ typedef struct {
     _Atomic uint64_t values[COUNTER_COUNT];
 } counters;
 
+const char *counter_name(counter_id id);
+
 static inline uint64_t counter_get(const counters *all, counter_id id) {
     return atomic_load_explicit(&all->values[id], memory_order_relaxed);
 }

@@ -44,8 +44,8 @@ typedef struct {
 /* Says what was done, where it is, why it was little, and what held it back. */
 void summary_say(trawl *job, const crawl_ending *ending);
 
-/* The commands. */
-trawl_result run_crawl(trawl *job);
-trawl_result run_resume(trawl *job);
-trawl_result run_recrawl(trawl *job);
+/* The commands: run_crawl, run_resume and the others of commands.def. */
+#define X(constant, run, ...) trawl_result run(trawl *job);
+#include "crawler/commands.def"
+#undef X
 #endif

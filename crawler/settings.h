@@ -28,30 +28,24 @@ enum {
     FIELD_HEADERS = 1 << 1
 };
 
-/* Each field has its option's name. Durations are milliseconds; a text that was not given is NULL;
- * a comma-separated option is split into its list. */
+/* The types of option, and how each is held. */
+typedef bool setting_SWITCH;
+typedef int64_t setting_NUMBER;
+typedef int64_t setting_SIZE;     /* bytes */
+typedef int64_t setting_DURATION; /* milliseconds */
+typedef char *setting_TEXT;       /* NULL when it was not given, or was given empty */
+typedef text_list setting_TEXTS;  /* an item each time that the option is given */
+typedef text_list setting_LIST;   /* the same, and split at commas */
+typedef int setting_CHOICE;       /* the word's index among the choices */
+typedef unsigned setting_CHOICES; /* a bit for each word's index */
+
+/* One field for each row of options.def. The items of `resolve` are for resolve_rule_parse, in
+ * crawler/options/resolve_rule.h. */
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of --help
 typedef struct {
-    text_list seeds;
-    char *output;
-    int64_t concurrency, per_host, per_ip, delay, workers, reactors;
-    int64_t depth, max_pages, max_pages_per_host, max_bytes, max_duration, limit_rate;
-    text_list accept_type;
-    int64_t max_body, timeout, connect_timeout, max_time, retries;
-    int scope;
-    text_list include, exclude, strip_param;
-    int64_t trap_limit;
-    bool requisites, no_sitemaps, ignore_robots;
-    char *contact, *robots_agent;
-    int private_addresses;
-    text_list header;
-    char *user_agent, *user, *cookie, *proxy;
-    bool insecure;
-    char *cacert;
-    text_list resolve;
-    char *dns_servers;
-    bool no_bodies;
-    unsigned fields;
-    bool retry_failed, quiet, verbose;
+#define X(field, type, ...) setting_##type field;
+#include "crawler/options/options.def"
+#undef X
 } settings;
 
 /* The options that a crawl folder keeps. A secret is kept only as the fact that it was given. */
@@ -59,6 +53,9 @@ typedef struct {
     folder_pair *items;
     size_t count, capacity;
 } saved_options;
+
+void text_list_add(text_list *list, span text); /* copies it */
+void text_list_free(text_list *list);           /* and leaves it empty */
 
 /* Whether the value of a request header given with -H is a secret. */
 bool header_is_secret(span name);

@@ -46,6 +46,9 @@ TRAWL_API void trawl_free(trawl *job); /* accepts NULL */
 
 /* `name` is a long option without its dashes. `value` is NULL for an option that takes none. */
 TRAWL_API trawl_result trawl_set(trawl *job, const char *name, const char *value);
+/* The last value that an option was set to, else its default, else NULL. A switch is "true" or
+ * NULL. Valid until the next trawl_set or trawl_run. */
+TRAWL_API const char *trawl_get(const trawl *job, const char *name);
 /* What follows the command on a command line: a seed URL for "crawl", a folder for "resume". */
 TRAWL_API trawl_result trawl_add(trawl *job, const char *operand);
 TRAWL_API void trawl_on_message(trawl *job, trawl_message_handler *handler, void *context);
@@ -60,6 +63,36 @@ TRAWL_API const char *trawl_error(const trawl *job);
 
 /* A counter's value, or 0 when there is none of that name. Any thread. */
 TRAWL_API uint64_t trawl_counter(const trawl *job, const char *name);
+
+/* What help, manuals and completions are made from. Any thread. The library owns these structs,
+ * and later releases may add fields at their ends. */
+typedef struct {
+    const char *name;
+    const char *operands; /* such as "[URL...]" */
+    const char *summary;
+    const char *examples; /* each ends with a newline */
+} trawl_command_info;
+
+typedef struct {
+    const char *name;
+    const char *value_name;    /* NULL for a switch */
+    const char *default_value; /* or NULL */
+    const char *choices;       /* the words that it takes, separated by "|", or NULL */
+    const char *group;         /* a heading; the options of a group are adjacent */
+    const char *help;
+    char letter; /* or 0 */
+    bool repeatable;
+    bool secret; /* its value may hold a password or a token */
+} trawl_option_info;
+
+/* Both count from 0, and return NULL past the end. */
+TRAWL_API const trawl_command_info *trawl_command_at(size_t index);
+TRAWL_API const trawl_option_info *trawl_option_at(const char *command, size_t index);
+/* The command that `word` is, or is a likely misspelling of, or NULL. */
+TRAWL_API const trawl_command_info *trawl_command_like(const char *word);
+
+/* Writes "NAME VERSION" lines, as snprintf does: trawl's own, then those of its libraries. */
+TRAWL_API size_t trawl_versions(char *out, size_t size);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,230 @@
+#include "crawler/job.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "crawler/options/config_file.h"
+#include "crawler/options/saving.h"
+#include "parse/utf8.h"
+
+struct trawl {
+    const command_row *command;
+    option_values options;
+    restoration restored;
+    text_list operands;
+    counters counts;
+    buffer error;
+    bool has_run;
+
+    /* Two locks, so that a slow reader of the output holds up no message. */
+    pthread_mutex_t message_lock, output_lock;
+    trawl_message_handler *on_message;
+    trawl_output_handler *on_output;
+    void *message_context, *output_context;
+
+    atomic_bool stopping;
+    int stop_fd;
+    int stop_fd_failure; /* an errno, for trawl_run to report */
+};
+
+trawl *trawl_new(const char *command) {
+    const command_row *row = command_find(command);
+    if (!row)
+        return NULL;
+    trawl *job = memory_zeroed(1, sizeof *job);
+    job->command = row;
+    option_values_init(&job->options);
+    pthread_mutex_init(&job->message_lock, NULL);
+    pthread_mutex_init(&job->output_lock, NULL);
+    job->stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    job->stop_fd_failure = job->stop_fd < 0 ? errno : 0;
+    return job;
+}
+
+void trawl_free(trawl *job) {
+    if (!job)
+        return;
+    if (job->stop_fd >= 0)
+        close(job->stop_fd);
+    pthread_mutex_destroy(&job->message_lock);
+    pthread_mutex_destroy(&job->output_lock);
+    option_values_free(&job->options);
+    restoration_free(&job->restored);
+    text_list_free(&job->operands);
+    buffer_free(&job->error);
+    free(job);
+}
+
+trawl_result trawl_set(trawl *job, const char *name, const char *value) {
+    problem error;
+    bool valid = option_values_set_named(&job->options, job->command, span_of(name), value,
+                                         FROM_FLAG, &error);
+    if (valid && strcmp(name, "config") == 0)
+        valid = config_file_read(value, job->command, &job->options, &error);
+    return valid ? TRAWL_OK : job_fail(job, TRAWL_USAGE, "%s", error.text);
+}
+
+const char *trawl_get(const trawl *job, const char *name) {
+    const option_row *option = option_find(span_of(name), job->command->bit);
+    const text_list *texts = option ? &job->options.texts[option->id] : NULL;
+    return texts && texts->count ? texts->items[texts->count - 1] : NULL;
+}
+
+static trawl_result refuse_operands(trawl *job, const char *fault) {
+    const trawl_command_info *info = &job->command->info;
+    return job_fail(job, TRAWL_USAGE, "%s; write: trawl %s %s", fault, info->name, info->operands);
+}
+
+trawl_result trawl_add(trawl *job, const char *operand) {
+    if (!operand || !*operand)
+        return refuse_operands(job, "an argument is empty");
+    if (job->operands.count == job->command->most_operands)
+        return refuse_operands(job, "too many arguments");
+    text_list_add(&job->operands, span_of(operand));
+    return TRAWL_OK;
+}
+
+void trawl_on_message(trawl *job, trawl_message_handler *handler, void *context) {
+    job->on_message = handler;
+    job->message_context = context;
+}
+
+void trawl_on_output(trawl *job, trawl_output_handler *handler, void *context) {
+    job->on_output = handler;
+    job->output_context = context;
+}
+
+trawl_result trawl_run(trawl *job) {
+    if (job->has_run)
+        return job_fail(job, TRAWL_USAGE, "a job runs only once; make another with trawl_new");
+    if (job->operands.count < job->command->fewest_operands)
+        return refuse_operands(job, "an argument is missing");
+    if (job->stop_fd < 0)
+        return job_fail(job, TRAWL_FAILED, "cannot start: %s", strerror(job->stop_fd_failure));
+    job->has_run = true;
+    buffer_free(&job->error);
+    return job->command->run(job);
+}
+
+void trawl_stop(trawl *job) {
+    int interrupted_errno = errno;
+    atomic_store(&job->stopping, true);
+    eventfd_write(job->stop_fd, 1);
+    errno = interrupted_errno;
+}
+
+const char *trawl_error(const trawl *job) {
+    return job->error.data ? job->error.data : "";
+}
+
+uint64_t trawl_counter(const trawl *job, const char *name) {
+    for (counter_id id = 0; id < COUNTER_COUNT; id++)
+        if (strcmp(counter_name(id), name) == 0)
+            return counter_get(&job->counts, id);
+    return 0;
+}
+
+const settings *job_settings(const trawl *job) {
+    return &job->options.parsed;
+}
+
+bool job_was_given(const trawl *job, const char *option) {
+    const option_row *row = option_find(span_of(option), job->command->bit);
+    return row && job->options.origins[row->id] > FROM_FOLDER;
+}
+
+const text_list *job_operands(const trawl *job) {
+    return &job->operands;
+}
+
+counters *job_counters(trawl *job) {
+    return &job->counts;
+}
+
+saved_options job_save_options(const trawl *job) {
+    return options_save(&job->options);
+}
+
+void job_restore_option(void *job, const char *name, const char *value) {
+    trawl *self = job;
+    options_restore(&self->restored, &self->options, name, value);
+}
+
+trawl_result job_finish_restore(trawl *job) {
+    if (job->restored.failed)
+        return job_fail(job, TRAWL_FAILED, "%s", job->restored.failure.text);
+    trawl_result result = TRAWL_OK;
+    buffer flags = {0};
+    options_list_missing(&job->restored, &job->options, &flags);
+    if (flags.length) {
+        result = job_fail(job, TRAWL_USAGE,
+                          "secrets are never saved, so give these again:%s (or give a flag the "
+                          "value '' to go on without it)",
+                          buffer_text(&flags));
+    } else {
+        options_list_dropped(&job->restored, &job->options, &flags);
+        if (flags.length)
+            job_say(job, TRAWL_WARNING, "a list given again replaces the saved one, which had:%s",
+                    buffer_text(&flags));
+    }
+    buffer_free(&flags);
+    return result;
+}
+
+/* The result's `data` is a C string. */
+__attribute__((format(printf, 1, 0))) static buffer printable(const char *format,
+                                                              va_list arguments) {
+    buffer raw = {0}, text = {0};
+    buffer_vprintf(&raw, format, arguments);
+    utf8_append_printable(buffer_span(&raw), &text);
+    buffer_free(&raw);
+    buffer_text(&text);
+    return text;
+}
+
+trawl_result job_fail(trawl *job, trawl_result result, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer text = printable(format, arguments);
+    va_end(arguments);
+    buffer_free(&job->error);
+    job->error = text;
+    return result;
+}
+
+void job_say(trawl *job, trawl_level level, const char *format, ...) {
+    const settings *chosen = job_settings(job);
+    trawl_level most = chosen->quiet     ? TRAWL_WARNING
+                       : chosen->verbose ? TRAWL_DETAIL
+                                         : TRAWL_NOTICE;
+    if (!job->on_message || level > most)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    buffer text = printable(format, arguments);
+    va_end(arguments);
+    pthread_mutex_lock(&job->message_lock);
+    job->on_message(job->message_context, level, text.data);
+    pthread_mutex_unlock(&job->message_lock);
+    buffer_free(&text);
+}
+
+bool job_write(void *job, span bytes) {
+    trawl *self = job;
+    if (!self->on_output || !bytes.length)
+        return true;
+    pthread_mutex_lock(&self->output_lock);
+    bool written = self->on_output(self->output_context, bytes.data, bytes.length);
+    pthread_mutex_unlock(&self->output_lock);
+    return written;
+}
+
+bool job_is_stopping(const trawl *job) {
+    return atomic_load(&job->stopping);
+}
+
+int job_stop_fd(const trawl *job) {
+    return job->stop_fd;
+}
