@@ -35,6 +35,10 @@ target_include_directories(trawl_internals PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(trawl_internals PUBLIC TRAWL_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(trawl_internals PUBLIC PkgConfig::TRAWL_DEPENDENCIES Threads::Threads m)
 
+file(GLOB program_sources CONFIGURE_DEPENDS cmd/*.c)
+add_executable(trawl ${program_sources})
+target_link_libraries(trawl PRIVATE trawl_internals)
+
 if(TRAWL_TESTS)
   enable_testing()
   add_subdirectory(tests)

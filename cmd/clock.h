@@ -1,0 +1,12 @@
+/* cmd/clock.h: monotonic time. Thread: any, or a signal handler. */
+#ifndef CMD_CLOCK_H
+#define CMD_CLOCK_H
+#include <stdint.h>
+#include <time.h>
+
+static inline int64_t clock_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+#endif

@@ -1,0 +1,33 @@
+/* cmd/console.h: the program's standard output and error, and the live line that shares the latter.
+ * Thread: any. */
+#ifndef CMD_CONSOLE_H
+#define CMD_CONSOLE_H
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "crawler/trawl.h"
+
+typedef struct {
+    pthread_mutex_t lock; /* over standard error and the two fields below */
+    bool animated;        /* a live line can be drawn and wiped */
+    bool line_shown;
+    bool colored;
+    bool output_may_show;      /* standard output may reach the terminal, if only through a pipe */
+    atomic_bool output_closed; /* its reader has left, as `head` does */
+} console;
+
+void console_open(console *screen);
+/* The columns of the terminal at `fd`, or 80 when there is none. */
+size_t console_width(int fd);
+
+/* A trawl_message_handler and a trawl_output_handler, with the console as their context. */
+void console_message(void *screen, trawl_level level, const char *text);
+bool console_output(void *screen, const char *bytes, size_t length);
+
+/* Replaces the live line; "" wipes it. False when there can be none. `text` must fit the width. */
+bool console_show_line(console *screen, const char *text);
+
+/* Says "trawl: ..." in one line, and returns `result`. Not while a live line is shown. */
+__attribute__((format(printf, 2, 3))) trawl_result complain(trawl_result result, const char *format,
+                                                            ...);
+#endif

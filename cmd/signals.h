@@ -1,0 +1,12 @@
+/* cmd/signals.h: the first SIGINT, SIGTERM or SIGHUP stops the job, and a second ends the program.
+ * Thread: the main one, but for signals_received. */
+#ifndef CMD_SIGNALS_H
+#define CMD_SIGNALS_H
+#include "crawler/trawl.h"
+
+/* Makes a closed pipe and a file size limit plain errors of `write`. */
+void signals_ignore_write_failures(void);
+/* Pass NULL before the job is freed. */
+void signals_watch(trawl *job);
+bool signals_received(void);
+#endif
