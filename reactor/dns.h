@@ -31,7 +31,6 @@ typedef struct dns_lookup {
     const char *name;
     void (*done)(struct dns_lookup *lookup, const dns_answer *answer);
     list_node node;
-    dns *owner;
 } dns_lookup;
 
 /* `servers` is a list as in curl's --dns-servers, or NULL for the system's. */

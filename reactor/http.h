@@ -13,7 +13,9 @@
 
 enum {
     HTTP_MAX_HEAD = 256 * 1024,
-    HTTP_DETAIL_SIZE = 200
+    HTTP_DETAIL_SIZE = 200,
+    /* Beside its connections, a client holds two descriptors for every so many that it may open. */
+    HTTP_CONNECTIONS_A_SHARD = 128
 };
 
 typedef struct http_client http_client;
@@ -28,12 +30,11 @@ typedef struct {
     const char *cacert; /* NULL for the system's */
     bool insecure;
     bool keep_request_head;
-    int64_t connect_timeout_ms;
-    int64_t stall_timeout_ms; /* at under 1 KB a second */
+    int64_t connect_timeout_ms; /* for all three, 0 is no limit */
+    int64_t stall_timeout_ms;   /* at under 1 KB a second */
     int64_t max_time_ms;
-    size_t
-        max_connections; /* open at once, idle ones included; the caller runs no more transfers */
-    http_rate *rate;     /* or NULL */
+    size_t max_connections; /* open at once, idle ones included; further transfers wait */
+    http_rate *rate;        /* or NULL */
 } http_settings;
 
 typedef struct {
@@ -65,7 +66,8 @@ typedef struct http_exchange {
     http_jar *jar;           /* or NULL */
     bool last_for_host;      /* the connection need not stay open afterwards */
 
-    /* Optional: the request is going out now, on a connection that is ready. */
+    /* Optional: the request is going out now, on a connection that is ready. It is called again
+     * if that one proves dead and the request is sent anew. */
     void (*sent)(struct http_exchange *exchange);
     /* Optional: the status and head are whole. False ends the transfer. */
     bool (*head_done)(struct http_exchange *exchange);

@@ -16,7 +16,8 @@ typedef struct loop loop;
 enum {
     LOOP_READ = 1,
     LOOP_WRITE = 2,
-    LOOP_ERROR = 4
+    LOOP_ERROR = 4, /* reported whether asked for or not */
+    LOOP_HANGUP = 8 /* the peer will send no more */
 };
 
 /* For all three, zero the struct and set the callback; the other fields are the loop's. */
@@ -42,7 +43,8 @@ int64_t clock_unix_ms(void);
 
 loop *loop_new(problem *error);
 void loop_free(loop *reactor); /* accepts NULL; delivers what is still in the mailbox first */
-/* Runs until loop_stop. May be run again. */
+/* Runs until the end of the turn that calls loop_stop, with SIGPIPE held off this thread. May be
+ * run again. */
 void loop_run(loop *reactor);
 void loop_stop(loop *reactor);
 /* The time at which this turn of the loop woke. */
@@ -54,7 +56,8 @@ void loop_on_turn_end(loop *reactor, void (*hook)(void *context), void *context)
 bool loop_watch(loop *reactor, loop_watcher *watcher, int fd, unsigned events);
 void loop_unwatch(loop *reactor, loop_watcher *watcher);
 
-/* Starts or moves a timer. It never fires early, nor from within this call. */
+/* Starts or moves a timer. It fires once clock_monotonic_ms has reached `due_ms`, and never from
+ * within this call. That clock rounds down: add 1 to be sure that a whole interval passes. */
 void loop_timer_start(loop *reactor, loop_timer *timer, int64_t due_ms);
 void loop_timer_stop(loop *reactor, loop_timer *timer); /* harmless on a stopped timer */
 

@@ -1,0 +1,32 @@
+/* reactor/http/cookies.h: the RFC 6265 jar behind http_jar. Thread: one at a time for a jar.
+ * Time: Unix milliseconds, supplied by the caller. */
+#ifndef REACTOR_HTTP_COOKIES_H
+#define REACTOR_HTTP_COOKIES_H
+#include "parse/base/list.h"
+#include "reactor/http.h"
+
+/* Past either limit of a jar, its oldest cookies go. */
+enum {
+    COOKIE_MAX_BYTES = 4096, /* name and value */
+    JAR_MAX_COOKIES = 180,
+    JAR_MAX_BYTES = 64 * 1024,
+    COOKIE_MAX_HEADER = 8000 /* common servers refuse a longer line */
+};
+
+typedef struct {
+    span name, value, domain, path;
+    int64_t expires_ms; /* INT64_MAX: with the crawl */
+    bool host_only, secure;
+} cookie;
+
+/* Stores a copy, or removes the cookie's namesake if it has expired. True if what the jar would
+ * send has changed. */
+bool jar_put(http_jar *jar, const cookie *fresh, int64_t now_ms);
+/* The same for one Set-Cookie value in a response from `from`. */
+bool jar_receive(http_jar *jar, const url *from, span set_cookie, int64_t now_ms);
+/* Appends "name=value; " for each cookie that goes to `to`. */
+void jar_write(const http_jar *jar, const url *to, int64_t now_ms, buffer *out);
+bool jar_is_empty(const http_jar *jar);
+/* Puts the file's cookies for a registered domain into the jar. */
+void cookie_file_fill(const http_cookie_file *file, span domain, http_jar *jar);
+#endif

@@ -1,0 +1,127 @@
+#include "reactor/http/tls.h"
+
+#include <curl/curl.h>
+#include <errno.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <unistd.h>
+
+#include "parse/base/memory.h"
+#include "parse/base/span.h"
+
+enum {
+    SESSION_SLOTS = 1024 /* a session holds its server's certificates, some 20 KB */
+};
+
+/* An origin hashes to one slot, and takes it over from any other. */
+typedef struct {
+    SSL_SESSION *session;
+    char *server_name;
+} session_slot;
+
+struct tls_shared {
+    bool insecure;
+    X509_STORE *trusted;
+    session_slot slots[SESSION_SLOTS];
+};
+
+/* The system's store when `path` is NULL. */
+static X509_STORE *load_store(const char *path) {
+    X509_STORE *store = X509_STORE_new();
+    if (store && (path ? X509_STORE_load_file(store, path) : X509_STORE_set_default_paths(store))) {
+        /* As in curl, a trusted certificate need not be a root. */
+        X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN);
+        return store;
+    }
+    ERR_clear_error();
+    X509_STORE_free(store);
+    return NULL;
+}
+
+static bool curl_uses_openssl(void) {
+    return span_starts_with(span_of(curl_version_info(CURLVERSION_NOW)->ssl_version),
+                            SPAN("OpenSSL/"));
+}
+
+tls_shared *tls_shared_new(const char *cacert, bool insecure, problem *error) {
+    if (!curl_uses_openssl()) {
+        problem_set(error, "this libcurl does not use OpenSSL; link with one that does, such as "
+                           "Debian's libcurl4-openssl-dev");
+        return NULL;
+    }
+    if (cacert && access(cacert, R_OK) != 0) {
+        problem_set(error, "cannot read the CA certificates in %s: %s", cacert, strerror(errno));
+        return NULL;
+    }
+    X509_STORE *trusted = cacert ? load_store(cacert) : NULL;
+    if (cacert && !trusted) {
+        problem_set(error,
+                    "%s holds no CA certificate that can be read; give a PEM file, which has "
+                    "\"BEGIN CERTIFICATE\" lines",
+                    cacert);
+        return NULL;
+    }
+    tls_shared *shared = memory_zeroed(1, sizeof *shared);
+    shared->insecure = insecure;
+    shared->trusted = trusted;
+    return shared;
+}
+
+static void empty_slot(session_slot *slot) {
+    SSL_SESSION_free(slot->session);
+    free(slot->server_name);
+    *slot = (session_slot){0};
+}
+
+void tls_shared_free(tls_shared *shared) {
+    if (!shared)
+        return;
+    for (size_t i = 0; i < SESSION_SLOTS; i++)
+        empty_slot(&shared->slots[i]);
+    X509_STORE_free(shared->trusted);
+    free(shared);
+}
+
+static session_slot *slot_of(const SSL *connection) {
+    return SSL_CTX_get_app_data(SSL_get_SSL_CTX(connection));
+}
+
+/* Returns 1 to keep the reference. A host that is an address has no name to file it under. */
+static int keep_session(SSL *connection, SSL_SESSION *session) {
+    const char *name = SSL_get_servername(connection, TLSEXT_NAMETYPE_host_name);
+    if (!name)
+        return 0;
+    session_slot *slot = slot_of(connection);
+    empty_slot(slot);
+    *slot = (session_slot){session, span_copy(span_of(name))};
+    return 1;
+}
+
+/* libcurl never shows the SSL object before the handshake; this callback is the first chance. */
+static void offer_session(const SSL *connection, int stage, int result) {
+    (void)result;
+    if (stage != SSL_CB_HANDSHAKE_START || SSL_get_session(connection))
+        return;
+    const session_slot *slot = slot_of(connection);
+    const char *name = SSL_get_servername(connection, TLSEXT_NAMETYPE_host_name);
+    if (name && slot->session && strcmp(name, slot->server_name) == 0)
+        SSL_set_session((SSL *)connection, slot->session);
+}
+
+bool tls_prepare(tls_shared *shared, void *ssl_context, uint64_t origin_hash) {
+    SSL_CTX *context = ssl_context;
+    SSL_CTX_set_app_data(context, &shared->slots[origin_hash % SESSION_SLOTS]);
+    SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL);
+    SSL_CTX_sess_set_new_cb(context, keep_session);
+    SSL_CTX_set_info_callback(context, offer_session);
+    SSL_CTX_clear_options(context, SSL_OP_NO_TICKET);
+    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+    /* Like browsers, accept servers that close without notice or predate RFC 5746. HTTP's own
+     * framing still reveals a cut body. */
+    SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_LEGACY_SERVER_CONNECT);
+    if (shared->insecure)
+        return true;
+    if (!shared->trusted)
+        shared->trusted = load_store(NULL);
+    return shared->trusted && SSL_CTX_set1_verify_cert_store(context, shared->trusted);
+}

@@ -1,0 +1,272 @@
+#include "parse/headers.h"
+#include "reactor/http/cookies.h"
+#include "reactor/http/internal.h"
+#include "reactor/http/rate.h"
+
+#include <errno.h>
+
+enum {
+    STALL_BYTES_A_SECOND = 1024,
+    UPLOAD_BUFFER = 16 * 1024 /* libcurl's least; it holds only the request */
+};
+
+/* A limit of 0 is none. The extra millisecond makes up for a clock that rounds down. */
+static int64_t limit_after(int64_t start_ms, int64_t limit_ms) {
+    return limit_ms > 0 && limit_ms < INT64_MAX - 1 - start_ms ? start_ms + limit_ms + 1
+                                                               : INT64_MAX;
+}
+
+/* The deadline for connecting, and after that the stall rule's. */
+static int64_t progress_deadline(const http_transfer *transfer) {
+    const http_settings *settings = &transfer->client->settings;
+    return limit_after(transfer->run.pace_since_ms, transfer->run.sends
+                                                        ? settings->stall_timeout_ms
+                                                        : settings->connect_timeout_ms);
+}
+
+static int64_t final_deadline(const http_transfer *transfer) {
+    return limit_after(transfer->run.started_ms, transfer->client->settings.max_time_ms);
+}
+
+static void arm_deadline(http_transfer *transfer) {
+    int64_t progress_ms = progress_deadline(transfer), final_ms = final_deadline(transfer);
+    loop_timer_start(transfer->client->reactor, &transfer->deadline,
+                     progress_ms < final_ms ? progress_ms : final_ms);
+}
+
+static void restart_pace(transfer_run *run, int64_t since_ms) {
+    run->pace_since_ms = since_ms;
+    run->pace_bytes = 0;
+}
+
+void transfer_start_clock(http_transfer *transfer) {
+    transfer->run.started_ms = clock_monotonic_ms();
+    restart_pace(&transfer->run, transfer->run.started_ms);
+    arm_deadline(transfer);
+}
+
+/* The timer is not moved as bytes arrive; it looks again when it fires. */
+static void on_deadline(loop_timer *timer) {
+    http_transfer *transfer = CONTAINER_OF(timer, http_transfer, deadline);
+    http_client *client = transfer->client;
+    transfer_run *run = &transfer->run;
+    int64_t now_ms = loop_now_ms(client->reactor);
+    int64_t held_ms = run->sends ? sockets_last_held_ms(client->sockets, &run->to) : 0;
+    if (held_ms > run->pace_since_ms)
+        restart_pace(run, held_ms);
+    if (now_ms >= final_deadline(transfer))
+        response_fail(&run->exchange->response, FETCH_TIMEOUT, "not finished within %g s",
+                      (double)client->settings.max_time_ms / 1000);
+    else if (now_ms < progress_deadline(transfer)) {
+        arm_deadline(transfer);
+        return;
+    }
+    client_finish(transfer, CURLE_OPERATION_TIMEDOUT);
+}
+
+static void count_received(http_transfer *transfer, size_t bytes) {
+    const http_settings *settings = &transfer->client->settings;
+    transfer->run.pace_bytes += bytes;
+    if (transfer->run.pace_bytes * 1000 / STALL_BYTES_A_SECOND >=
+        (uint64_t)settings->stall_timeout_ms)
+        restart_pace(&transfer->run, clock_monotonic_ms());
+    if (settings->rate)
+        rate_spend(settings->rate, bytes, loop_now_ms(transfer->client->reactor));
+}
+
+static void take_cookies(const transfer_run *run) {
+    http_response *response = &run->exchange->response;
+    span cursor = headers_fields(buffer_span(&response->head)), name, value;
+    while (headers_next(&cursor, &name, &value))
+        if (span_equal_fold(name, SPAN("Set-Cookie")))
+            response->set_cookies |=
+                jar_receive(run->exchange->jar, &run->target, value, clock_unix_ms());
+}
+
+static size_t on_header(char *line, size_t one, size_t length, void *context) {
+    (void)one;
+    http_transfer *transfer = context;
+    transfer_run *run = &transfer->run;
+    http_exchange *exchange = run->exchange;
+    count_received(transfer, length);
+    if (run->head.state == HEAD_WHOLE) {
+        /* Trailers are dropped, but may not go on for ever. */
+        run->head.bytes += length;
+        return run->head.bytes <= HTTP_MAX_HEAD ? length : 0;
+    }
+    head_read_line(&run->head, (span){line, length}, &exchange->response);
+    if (run->head.state != HEAD_WHOLE)
+        return run->head.state == HEAD_PARTIAL ? length : 0;
+    if (exchange->jar)
+        take_cookies(run);
+    exchange->response.cut = exchange->head_done && !exchange->head_done(exchange);
+    return exchange->response.cut ? 0 : length;
+}
+
+static size_t on_body(char *bytes, size_t one, size_t length, void *context) {
+    (void)one;
+    http_transfer *transfer = context;
+    http_exchange *exchange = transfer->run.exchange;
+    if (!length || transfer->run.head.state != HEAD_WHOLE)
+        return 0;
+    count_received(transfer, length);
+    exchange->response.cut = !exchange->body(exchange, (span){bytes, length});
+    return exchange->response.cut ? 0 : length;
+}
+
+static int on_debug(CURL *easy, curl_infotype kind, char *bytes, size_t length, void *context) {
+    (void)easy;
+    const transfer_run *run = &((http_transfer *)context)->run;
+    span text = {bytes, length};
+    /* A tunnel is set up before the request is sent, or else on a socket opened after it. */
+    if (kind == CURLINFO_HEADER_OUT && run->sends && !run->opened_socket)
+        buffer_append(&run->exchange->response.request_head, text);
+    return 0;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl fixes the signature */
+static int on_connected(void *context, char *peer, char *local, int peer_port, int local_port) {
+    (void)local, (void)peer_port, (void)local_port;
+    http_transfer *transfer = context;
+    transfer_run *run = &transfer->run;
+    http_exchange *exchange = run->exchange;
+    if (!exchange)
+        return CURL_PREREQFUNC_ABORT;
+    http_response *response = &exchange->response;
+    bool known = address_parse(span_of(peer), &response->peer);
+    response->has_peer = known && !transfer->proxied;
+    response->request_head.length = 0;
+    client_connected(transfer,
+                     sockets_end_attempts(&run->attempts, known ? &response->peer : NULL));
+    run->sends++;
+    run->opened_socket = false;
+    run->socket_errno = 0;
+    restart_pace(run, clock_monotonic_ms());
+    arm_deadline(transfer);
+    if (exchange->sent)
+        exchange->sent(exchange);
+    return CURL_PREREQFUNC_OK;
+}
+
+static curl_socket_t on_open(void *context, curlsocktype purpose, struct curl_sockaddr *peer) {
+    (void)purpose;
+    http_transfer *transfer = context;
+    transfer_run *run = &transfer->run;
+    if (!run->exchange)
+        return CURL_SOCKET_BAD;
+    int fd = sockets_open(transfer->client->sockets, &run->attempts, &run->to, peer);
+    if (fd < 0)
+        run->socket_errno = errno;
+    else
+        run->opened_socket = true;
+    return fd;
+}
+
+static int on_close(void *context, curl_socket_t fd) {
+    sockets_close(context, fd);
+    return 0;
+}
+
+/* Nonzero forbids the lookup. With a proxy, the only name that libcurl looks up is the proxy's. */
+static int on_resolver_start(void *resolver, void *reserved, void *context) {
+    (void)resolver, (void)reserved;
+    const http_transfer *transfer = context;
+    return !(transfer->proxied && transfer->run.exchange);
+}
+
+static CURLcode on_tls_context(CURL *easy, void *ssl_context, void *context) {
+    (void)easy;
+    const http_transfer *transfer = context;
+    uint64_t origin_hash = transfer->run.to.host_hash + transfer->run.target.port;
+    return tls_prepare(transfer->client->tls, ssl_context, origin_hash) ? CURLE_OK
+                                                                        : CURLE_SSL_CACERT_BADFILE;
+}
+
+static void set_callbacks(http_transfer *transfer) {
+    CURL *easy = transfer->easy;
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->message);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_connected);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_open);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, on_close);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, transfer->client->sockets);
+    curl_easy_setopt(easy, CURLOPT_RESOLVER_START_FUNCTION, on_resolver_start);
+    curl_easy_setopt(easy, CURLOPT_RESOLVER_START_DATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_tls_context);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, transfer);
+    if (transfer->client->settings.keep_request_head) {
+        curl_easy_setopt(easy, CURLOPT_DEBUGFUNCTION, on_debug);
+        curl_easy_setopt(easy, CURLOPT_DEBUGDATA, transfer);
+        curl_easy_setopt(easy, CURLOPT_VERBOSE, 1L);
+    }
+}
+
+/* The trusted certificates and the sessions come from tls.h instead. */
+static void set_tls_options(CURL *easy, bool insecure) {
+    curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
+    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, NULL);
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, NULL);
+    curl_easy_setopt(easy, CURLOPT_SSL_SESSIONID_CACHE, 0L);
+    if (insecure) {
+        curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
+        curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
+        curl_easy_setopt(easy, CURLOPT_PROXY_SSL_VERIFYPEER, 0L);
+        curl_easy_setopt(easy, CURLOPT_PROXY_SSL_VERIFYHOST, 0L);
+    }
+}
+
+static void set_route(http_transfer *transfer) {
+    CURL *easy = transfer->easy;
+    /* Empty strings keep libcurl from reading the environment. */
+    curl_easy_setopt(easy, CURLOPT_PROXY,
+                     transfer->proxied ? transfer->client->settings.proxy : "");
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    if (transfer->proxied)
+        return;
+    transfer->names = curl_share_init();
+    if (curl_share_setopt(transfer->names, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS) != CURLSHE_OK)
+        abort(); /* out of memory */
+    curl_easy_setopt(easy, CURLOPT_SHARE, transfer->names);
+    curl_easy_setopt(easy, CURLOPT_DNS_CACHE_TIMEOUT, -1L);
+}
+
+http_transfer *transfer_new(http_client *client, bool proxied) {
+    const http_settings *settings = &client->settings;
+    http_transfer *transfer = memory_zeroed(1, sizeof *transfer);
+    CURL *easy = curl_easy_init();
+    if (!easy)
+        abort(); /* out of memory */
+    *transfer = (http_transfer){
+        .client = client, .easy = easy, .proxied = proxied, .deadline.fire = on_deadline};
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
+    curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)UPLOAD_BUFFER);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, settings->user_agent);
+    /* libcurl shares this time out among the addresses. */
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)settings->connect_timeout_ms);
+    set_callbacks(transfer);
+    set_tls_options(easy, settings->insecure);
+    set_route(transfer);
+    return transfer;
+}
+
+void transfer_free(http_transfer *transfer) {
+    if (!transfer)
+        return;
+    curl_easy_cleanup(transfer->easy);
+    curl_share_cleanup(transfer->names);
+    buffer_free(&transfer->pin);
+    buffer_free(&transfer->cookie_line);
+    free(transfer->header_nodes);
+    free(transfer);
+}

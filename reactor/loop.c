@@ -1,0 +1,317 @@
+#include "reactor/loop.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "parse/base/memory.h"
+
+enum {
+    EVENTS_A_TURN = 256
+};
+
+typedef struct {
+    int64_t due_ms;
+    uint64_t order; /* timers that are due together fire in the order started */
+    loop_timer *timer;
+} heap_entry;
+
+typedef struct {
+    loop_watcher *watcher;
+    uint32_t generation;
+} descriptor;
+
+struct loop {
+    int epoll_fd;
+    bool running, stopping;
+    pthread_t owner;
+    int64_t now_ms;
+    void (*turn_end)(void *context);
+    void *turn_end_context;
+
+    /* An event names a descriptor and a generation instead of a watcher, which may be gone. */
+    descriptor *descriptors;
+    size_t descriptor_capacity;
+
+    heap_entry *heap; /* from index 1 */
+    size_t timer_count, heap_capacity;
+    uint64_t next_order;
+
+    loop_watcher doorbell;
+    int doorbell_fd;
+    pthread_mutex_t mail_lock;
+    loop_message *mail, **mail_end;
+};
+
+static int64_t read_clock_ms(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int64_t clock_monotonic_ms(void) {
+    return read_clock_ms(CLOCK_MONOTONIC);
+}
+
+int64_t clock_unix_ms(void) {
+    return read_clock_ms(CLOCK_REALTIME);
+}
+
+static void assert_owner(const loop *reactor) {
+    assert(!reactor->running || pthread_equal(reactor->owner, pthread_self()));
+    (void)reactor;
+}
+
+static uint32_t to_epoll(unsigned events) {
+    return (events & LOOP_READ ? (uint32_t)EPOLLIN : 0) |
+           (events & LOOP_WRITE ? (uint32_t)EPOLLOUT : 0) |
+           (events & LOOP_HANGUP ? (uint32_t)EPOLLRDHUP : 0);
+}
+
+static unsigned from_epoll(uint32_t events) {
+    return (events & (EPOLLIN | EPOLLHUP) ? LOOP_READ : 0U) |
+           (events & (EPOLLOUT | EPOLLHUP) ? LOOP_WRITE : 0U) |
+           (events & (EPOLLRDHUP | EPOLLHUP) ? LOOP_HANGUP : 0U) |
+           (events & EPOLLERR ? LOOP_ERROR : 0U);
+}
+
+static descriptor *descriptor_of(loop *reactor, int fd) {
+    size_t known = reactor->descriptor_capacity;
+    if ((size_t)fd >= known) {
+        reactor->descriptors = memory_grow(reactor->descriptors, &reactor->descriptor_capacity,
+                                           (size_t)fd + 1, sizeof(descriptor));
+        memset(reactor->descriptors + known, 0,
+               (reactor->descriptor_capacity - known) * sizeof(descriptor));
+    }
+    return &reactor->descriptors[fd];
+}
+
+bool loop_watch(loop *reactor, loop_watcher *watcher, int fd, unsigned events) {
+    assert_owner(reactor);
+    if (watcher->fd != fd || !events)
+        loop_unwatch(reactor, watcher);
+    if (watcher->events == events)
+        return true;
+    if (fd < 0) {
+        errno = EBADF;
+        return false;
+    }
+    descriptor *entry = descriptor_of(reactor, fd);
+    struct epoll_event event = {.events = to_epoll(events),
+                                .data.u64 = (uint64_t)entry->generation << 32 | (uint32_t)fd};
+    if (epoll_ctl(reactor->epoll_fd, watcher->events ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, fd, &event))
+        return false;
+    entry->watcher = watcher;
+    watcher->fd = fd;
+    watcher->events = events;
+    return true;
+}
+
+void loop_unwatch(loop *reactor, loop_watcher *watcher) {
+    assert_owner(reactor);
+    if (!watcher->events)
+        return;
+    watcher->events = 0;
+    descriptor *entry = &reactor->descriptors[watcher->fd];
+    if (entry->watcher != watcher)
+        return; /* its descriptor was closed, and the number has gone to another watcher */
+    epoll_ctl(reactor->epoll_fd, EPOLL_CTL_DEL, watcher->fd, NULL);
+    entry->watcher = NULL;
+    entry->generation++;
+}
+
+static void dispatch(loop *reactor, const struct epoll_event *event) {
+    descriptor entry = reactor->descriptors[(uint32_t)event->data.u64];
+    if (!entry.watcher || entry.generation != event->data.u64 >> 32)
+        return;
+    unsigned events = from_epoll(event->events) & (entry.watcher->events | LOOP_ERROR);
+    if (events)
+        entry.watcher->ready(entry.watcher, events);
+}
+
+static bool is_earlier(const heap_entry *a, const heap_entry *b) {
+    return a->due_ms != b->due_ms ? a->due_ms < b->due_ms : a->order < b->order;
+}
+
+static void heap_put(loop *reactor, size_t slot, heap_entry entry) {
+    reactor->heap[slot] = entry;
+    entry.timer->slot = slot;
+}
+
+/* Moves the hole at `slot` up or down to where `entry` belongs, and fills it. */
+static void heap_fill(loop *reactor, size_t slot, heap_entry entry) {
+    const heap_entry *heap = reactor->heap;
+    for (; slot > 1 && is_earlier(&entry, &heap[slot / 2]); slot /= 2)
+        heap_put(reactor, slot, heap[slot / 2]);
+    for (size_t child; (child = slot * 2) <= reactor->timer_count; slot = child) {
+        if (child < reactor->timer_count && is_earlier(&heap[child + 1], &heap[child]))
+            child++;
+        if (!is_earlier(&heap[child], &entry))
+            break;
+        heap_put(reactor, slot, heap[child]);
+    }
+    heap_put(reactor, slot, entry);
+}
+
+void loop_timer_start(loop *reactor, loop_timer *timer, int64_t due_ms) {
+    assert_owner(reactor);
+    if (!timer->slot) {
+        timer->slot = ++reactor->timer_count;
+        reactor->heap = memory_grow(reactor->heap, &reactor->heap_capacity, timer->slot + 1,
+                                    sizeof(heap_entry));
+    }
+    timer->due_ms = due_ms;
+    /* A time in the past counts as now, so that it cannot jump ahead of timers already due. */
+    int64_t key = due_ms > reactor->now_ms ? due_ms : reactor->now_ms;
+    heap_fill(reactor, timer->slot, (heap_entry){key, reactor->next_order++, timer});
+}
+
+void loop_timer_stop(loop *reactor, loop_timer *timer) {
+    assert_owner(reactor);
+    size_t slot = timer->slot;
+    if (!slot)
+        return;
+    timer->slot = 0;
+    heap_entry last = reactor->heap[reactor->timer_count--];
+    if (last.timer != timer)
+        heap_fill(reactor, slot, last);
+}
+
+/* Timers that these callbacks start wait for the next turn, so that they cannot starve I/O. */
+static void fire_timers(loop *reactor) {
+    uint64_t first_new = reactor->next_order;
+    while (reactor->timer_count && reactor->heap[1].due_ms <= reactor->now_ms &&
+           reactor->heap[1].order < first_new) {
+        loop_timer *timer = reactor->heap[1].timer;
+        loop_timer_stop(reactor, timer);
+        timer->fire(timer);
+    }
+}
+
+void loop_post(loop *reactor, loop_message *message) {
+    message->next = NULL;
+    pthread_mutex_lock(&reactor->mail_lock);
+    /* Rung under the lock: once this message is delivered, the loop may be freed. */
+    if (!reactor->mail)
+        eventfd_write(reactor->doorbell_fd, 1);
+    *reactor->mail_end = message;
+    reactor->mail_end = &message->next;
+    pthread_mutex_unlock(&reactor->mail_lock);
+}
+
+static bool deliver_mail(loop *reactor) {
+    pthread_mutex_lock(&reactor->mail_lock);
+    loop_message *batch = reactor->mail;
+    reactor->mail = NULL;
+    reactor->mail_end = &reactor->mail;
+    pthread_mutex_unlock(&reactor->mail_lock);
+    for (loop_message *message = batch, *next; message; message = next) {
+        next = message->next;
+        message->deliver(message);
+    }
+    return batch != NULL;
+}
+
+static void on_doorbell(loop_watcher *watcher, unsigned events) {
+    (void)events;
+    eventfd_t rings;
+    eventfd_read(watcher->fd, &rings);
+    deliver_mail(CONTAINER_OF(watcher, loop, doorbell));
+}
+
+loop *loop_new(problem *error) {
+    loop *reactor = memory_zeroed(1, sizeof *reactor);
+    pthread_mutex_init(&reactor->mail_lock, NULL);
+    reactor->mail_end = &reactor->mail;
+    reactor->now_ms = clock_monotonic_ms();
+    reactor->doorbell.ready = on_doorbell;
+    reactor->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+    reactor->doorbell_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (reactor->epoll_fd >= 0 && reactor->doorbell_fd >= 0 &&
+        loop_watch(reactor, &reactor->doorbell, reactor->doorbell_fd, LOOP_READ))
+        return reactor;
+    problem_set(error, "cannot create an event loop: %s; check the limit on open files (ulimit -n)",
+                strerror(errno));
+    loop_free(reactor);
+    return NULL;
+}
+
+void loop_free(loop *reactor) {
+    if (!reactor)
+        return;
+    assert(!reactor->running);
+    while (deliver_mail(reactor))
+        continue;
+    if (reactor->doorbell_fd >= 0)
+        close(reactor->doorbell_fd);
+    if (reactor->epoll_fd >= 0)
+        close(reactor->epoll_fd);
+    pthread_mutex_destroy(&reactor->mail_lock);
+    free(reactor->descriptors);
+    free(reactor->heap);
+    free(reactor);
+}
+
+static int sleep_ms(const loop *reactor) {
+    if (!reactor->timer_count)
+        return -1;
+    int64_t left = reactor->heap[1].due_ms - clock_monotonic_ms();
+    return left <= 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
+}
+
+static void take_turn(loop *reactor) {
+    struct epoll_event events[EVENTS_A_TURN];
+    int count = epoll_wait(reactor->epoll_fd, events, EVENTS_A_TURN, sleep_ms(reactor));
+    reactor->now_ms = clock_monotonic_ms();
+    for (int i = 0; i < count; i++)
+        dispatch(reactor, &events[i]);
+    fire_timers(reactor);
+    if (reactor->turn_end)
+        reactor->turn_end(reactor->turn_end_context);
+}
+
+void loop_run(loop *reactor) {
+    assert(!reactor->running);
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+
+    reactor->owner = pthread_self();
+    reactor->running = true;
+    /* What was batched before the loop ran must not wait for the first event. */
+    reactor->now_ms = clock_monotonic_ms();
+    if (reactor->turn_end)
+        reactor->turn_end(reactor->turn_end_context);
+    while (!reactor->stopping)
+        take_turn(reactor);
+    reactor->running = reactor->stopping = false;
+
+    if (!sigismember(&before, SIGPIPE)) {
+        while (sigtimedwait(&broken_pipe, NULL, &(struct timespec){0}) == SIGPIPE)
+            continue;
+        pthread_sigmask(SIG_UNBLOCK, &broken_pipe, NULL);
+    }
+}
+
+void loop_stop(loop *reactor) {
+    assert_owner(reactor);
+    reactor->stopping = true;
+}
+
+int64_t loop_now_ms(const loop *reactor) {
+    return reactor->now_ms;
+}
+
+void loop_on_turn_end(loop *reactor, void (*hook)(void *context), void *context) {
+    assert_owner(reactor);
+    reactor->turn_end = hook;
+    reactor->turn_end_context = context;
+}
