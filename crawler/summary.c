@@ -40,7 +40,7 @@ static const advice error_advice[] = {
 };
 
 static const advice skip_advice[] = {
-    {COUNTER_SKIPPED_ROBOTS, "robots.txt forbids the rest; on your own site, use --ignore-robots"},
+    {COUNTER_SKIPPED_ROBOTS, "robots.txt forbids it; on your own site, use --ignore-robots"},
     {COUNTER_SKIPPED_ROBOTS_UNAVAILABLE,
      "robots.txt could not be read, which forbids the whole host; try again later or, on your own "
      "site, use --ignore-robots"},
@@ -201,9 +201,9 @@ static void explain_small_crawl(summary *report) {
     if (!cause)
         return;
     trawl_level level = succeeded ? TRAWL_NOTICE : TRAWL_WARNING;
-    job_say(report->job, level, "%s was fetched: %s", fetched ? "Little" : "Nothing", cause);
     if (example)
-        job_say(report->job, level, "  %s", example);
+        job_say(report->job, level, "%s", example);
+    job_say(report->job, level, "%s was fetched: %s", fetched ? "Little" : "Nothing", cause);
 }
 
 static void describe_politeness(summary *report) {

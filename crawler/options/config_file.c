@@ -64,23 +64,37 @@ static bool is_remark(span text) {
     return !text.length || text.data[0] == '#' || text.data[0] == ';';
 }
 
-/* Takes the name that starts `line`, and spells it as the table does. */
+static void spell_as_table(span typed, buffer *name) {
+    name->length = 0;
+    for (option_id id = 0; typed.length == 1 && id < OPTION_COUNT; id++)
+        if (option_get(id)->info.letter == typed.data[0])
+            typed = span_of(option_get(id)->info.name);
+    for (size_t i = 0; i < typed.length; i++) {
+        char c = typed.data[i];
+        buffer_push(name, (char)(c == '_' || c == ' ' ? '-' : ascii_lower(c)));
+    }
+}
+
+static span leading_name(span line, bool with_spaces) {
+    size_t length = 0;
+    for (; length < line.length; length++) {
+        char c = line.data[length];
+        if (!ascii_is_letter(c) && !ascii_is_digit(c) && c != '-' && c != '_' &&
+            !(with_spaces && c == ' '))
+            break;
+    }
+    return span_trim(span_first(line, length));
+}
+
+/* Takes the name that starts `line`. It may be several words, if together they name an option. */
 static void take_name(span *line, buffer *name) {
     while (span_starts_with(*line, SPAN("-")))
         *line = span_skip(*line, 1);
-    for (; line->length; *line = span_skip(*line, 1)) {
-        char c = line->data[0];
-        if (!ascii_is_letter(c) && !ascii_is_digit(c) && c != '-' && c != '_')
-            break;
-        buffer_push(name, (char)(c == '_' ? '-' : c));
-    }
-    for (option_id id = 0; name->length == 1 && id < OPTION_COUNT; id++)
-        if (option_get(id)->info.letter == name->data[0]) {
-            name->length = 0;
-            buffer_append(name, span_of(option_get(id)->info.name));
-        }
-    for (size_t i = 0; i < name->length; i++)
-        name->data[i] = ascii_lower(name->data[i]);
+    span typed = leading_name(*line, true);
+    spell_as_table(typed, name);
+    if (!option_find(buffer_span(name), FOR_ALL))
+        spell_as_table(typed = leading_name(*line, false), name);
+    *line = span_skip(*line, typed.length);
 }
 
 /* Backslashes stay as they are, for the sake of regular expressions. */
@@ -108,6 +122,10 @@ static bool bare_value(span *value, problem *error) {
             *value = trimmed;
             return unquote(value, span_of(quotes[i][0]), span_of(quotes[i][1]), error);
         }
+    /* As a regular expression, a TOML array would match nearly everything. */
+    if ((span_starts_with(trimmed, SPAN("[\"")) || span_starts_with(trimmed, SPAN("['"))) &&
+        span_ends_with(trimmed, SPAN("]")))
+        return problem_set(error, "give each value of a list on its own line, with the name");
     for (size_t i = 1; i < value->length; i++)
         if (value->data[i] == '#' && ascii_is_space(value->data[i - 1]))
             value->length = i;

@@ -34,7 +34,8 @@ void spelling_consider(spelling *guess, const char *name) {
     if (typed.length > LONGEST_WORD || known.length > LONGEST_WORD)
         return;
     size_t edits = count_edits(typed, known);
-    size_t cost = edits <= (typed.length + 1) / 3 ? edits * EDIT_COST : SIZE_MAX;
+    size_t longer = typed.length > known.length ? typed.length : known.length;
+    size_t cost = edits <= (longer + 1) / 3 ? edits * EDIT_COST : SIZE_MAX;
     if (typed.length >= SHORTEST_PART &&
         (span_contains_fold(known, typed) || span_contains_fold(typed, known)))
         cost = least(cost, PART_COST);

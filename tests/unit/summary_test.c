@@ -1,0 +1,145 @@
+#include "tests/support/check.h"
+#include "tests/support/jobs.h"
+
+#define COUNTS(...) ((const uint64_t[COUNTER_COUNT]){__VA_ARGS__})
+#define GOOD_PAGES(count)                                                                          \
+    [COUNTER_PAGES] = (count), [COUNTER_FETCHED] = (count), [COUNTER_STATUS_2XX] = (count)
+
+static const crawl_ending finished = {.folder = "out", .elapsed_ms = 10000};
+
+static const char *summary_of(trawl *job, crawl_ending ending, const uint64_t *counts) {
+    for (counter_id id = 0; id < COUNTER_COUNT; id++)
+        counter_set(job_counters(job), id, counts[id]);
+    summary_say(job, &ending);
+    return messages_said();
+}
+
+static const char *usual_summary(const uint64_t *counts) {
+    return summary_of(job_with("crawl"), finished, counts);
+}
+
+static void a_crawl_is_summed_up(void **state) {
+    (void)state;
+    assert_string_equal(
+        usual_summary(COUNTS(
+            [COUNTER_PAGES] = 1203, [COUNTER_FETCHED] = 1200, [COUNTER_STATUS_2XX] = 1190,
+            [COUNTER_STATUS_4XX] = 10, [COUNTER_FAILED] = 3, [COUNTER_ERROR_DNS] = 1,
+            [COUNTER_ERROR_PROTOCOL] = 2, [COUNTER_SKIPPED] = 9, [COUNTER_SKIPPED_ROBOTS] = 4,
+            [COUNTER_SKIPPED_TOO_LONG] = 5, [COUNTER_BYTES] = 3 << 19)),
+        "Finished: 1203 pages, 1.5 MB in 10.0s (120 pages/s)\n"
+        "  fetched   1200 (2xx 1190, 4xx 10)\n"
+        "  failed    3 (dns 1, protocol 2)\n"
+        "  skipped   9 (robots 4, too_long 5)\n"
+        "Results: out/pages.jsonl, with the bodies in out/warc/\n"
+        "To try the failures again: trawl resume out --retry-failed\n");
+}
+
+static void an_unfinished_crawl_says_how_to_go_on(void **state) {
+    (void)state;
+    const uint64_t *counts = COUNTS(GOOD_PAGES(1), [COUNTER_QUEUED] = 5);
+    assert_string_equal(
+        summary_of(job_with("crawl", "no-bodies"),
+                   (crawl_ending){.folder = "Bob's/", .stopped = true, .elapsed_ms = 61000},
+                   counts),
+        "Stopped: 1 page, 0 B in 1m 01s\n"
+        "  fetched   1 (2xx 1)\n"
+        "  queued    5\n"
+        "Results: Bob's/pages.jsonl\n"
+        "To carry on: trawl resume 'Bob'\\''s/'\n");
+    const char *text = summary_of(job_with("crawl"),
+                                  (crawl_ending){.folder = "-a", .budget = "max-pages"}, counts);
+    assert_contains(text, "Reached --max-pages: 1 page");
+    assert_contains(text, "To carry on: trawl resume ./-a --max-pages none\n");
+    assert_lacks(text, "Little");
+    assert_lacks(summary_of(job_with("crawl"), (crawl_ending){.stopped = true}, counts), "resume");
+}
+
+static void a_failed_seed_is_explained_even_when_quiet(void **state) {
+    (void)state;
+    crawl_ending ending = {.folder = "out", .first_error = "http://a.example/: dns: no such name"};
+    assert_string_equal(
+        summary_of(job_with("crawl", "quiet"), ending,
+                   COUNTS([COUNTER_PAGES] = 1, [COUNTER_FAILED] = 1, [COUNTER_ERROR_DNS] = 1)),
+        "! http://a.example/: dns: no such name\n"
+        "! Nothing was fetched: the host name did not resolve; check its spelling, or try "
+        "--dns-servers or --resolve\n");
+    assert_string_equal(summary_of(job_with("crawl", "quiet"), finished, COUNTS(GOOD_PAGES(1))),
+                        "");
+}
+
+static void a_small_crawl_names_the_flag_that_would_help(void **state) {
+    (void)state;
+    assert_contains(usual_summary(COUNTS([COUNTER_SKIPPED_ROBOTS] = 1)),
+                    "! Nothing was fetched: robots.txt forbids");
+    const struct {
+        counter_id reason;
+        const char *cure;
+    } skips[] = {{COUNTER_SKIPPED_ROBOTS, "--ignore-robots"},
+                 {COUNTER_SKIPPED_SCOPE, "--scope"},
+                 {COUNTER_SKIPPED_EXCLUDED, "--exclude"},
+                 {COUNTER_SKIPPED_PRIVATE_ADDRESS, "--private-addresses"}};
+    for (size_t i = 0; i < COUNT_OF(skips); i++) {
+        uint64_t counts[COUNTER_COUNT] = {GOOD_PAGES(1), [COUNTER_LINKS] = 3};
+        counts[skips[i].reason] = 3;
+        assert_contains(usual_summary(counts), skips[i].cure);
+    }
+    assert_contains(usual_summary(COUNTS(GOOD_PAGES(1))), "no links; trawl runs no JavaScript");
+    assert_contains(
+        usual_summary(COUNTS([COUNTER_PAGES] = 1, [COUNTER_FETCHED] = 1, [COUNTER_STATUS_4XX] = 1)),
+        "(4xx); check the URL");
+}
+
+static void a_crawl_that_went_as_asked_gets_no_advice(void **state) {
+    (void)state;
+    assert_lacks(usual_summary(COUNTS(GOOD_PAGES(50), [COUNTER_SKIPPED_SCOPE] = 900)), "--scope");
+    assert_lacks(summary_of(job_with("crawl", "depth=0"), finished, COUNTS(GOOD_PAGES(1))),
+                 "Little");
+    const char *resumed = usual_summary(COUNTS([COUNTER_FETCHED] = 1, [COUNTER_STATUS_2XX] = 1));
+    assert_contains(resumed, "; 1 over all runs");
+    assert_lacks(resumed, "Little");
+}
+
+static void the_greatest_limit_is_named_with_its_flag(void **state) {
+    (void)state;
+    const char *const flags[] = {"--per-host (now 2) or lower --delay", "-c (now 1000)",
+                                 "--reactors", "--workers", "the disk"};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        uint64_t counts[COUNTER_COUNT] = {
+            GOOD_PAGES(100), [COUNTER_PEAK_HOSTS] = 1, [COUNTER_LIMITED_BY_CONCURRENCY_MS] = 1000};
+        assert_lacks(usual_summary(counts), "Limited");
+        counts[COUNTER_LIMITED_BY_POLITENESS_MS + i] = 8000;
+        assert_contains(usual_summary(counts), flags[i]);
+    }
+    assert_contains(summary_of(job_with("crawl", "limit-rate=1K"), finished,
+                               COUNTS(GOOD_PAGES(9), [COUNTER_BYTES] = 10000)),
+                    "Limited by --limit-rate");
+    assert_lacks(
+        usual_summary(COUNTS(
+            GOOD_PAGES(9), [COUNTER_THROTTLED] = 2, [COUNTER_LIMITED_BY_POLITENESS_MS] = 9000)),
+        "--per-host");
+}
+
+static void concurrency_that_could_not_matter_is_pointed_out(void **state) {
+    (void)state;
+    const uint64_t *counts =
+        COUNTS(GOOD_PAGES(9), [COUNTER_PEAK_HOSTS] = 1, [COUNTER_PEAK_IN_FLIGHT] = 2);
+    crawl_ending brief = {.folder = "out", .elapsed_ms = 50};
+    const char *text = summary_of(job_with("crawl", "concurrency=5000", "delay=0"), brief, counts);
+    assert_contains(text, "with 1 host, at most 2 of -c 5000 were in flight");
+    assert_contains(text, "raise --per-host");
+    assert_lacks(text, "--delay");
+    assert_lacks(summary_of(job_with("crawl"), brief, counts), "Limited");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_crawl_is_summed_up),
+        cmocka_unit_test(an_unfinished_crawl_says_how_to_go_on),
+        cmocka_unit_test(a_failed_seed_is_explained_even_when_quiet),
+        cmocka_unit_test(a_small_crawl_names_the_flag_that_would_help),
+        cmocka_unit_test(a_crawl_that_went_as_asked_gets_no_advice),
+        cmocka_unit_test(the_greatest_limit_is_named_with_its_flag),
+        cmocka_unit_test(concurrency_that_could_not_matter_is_pointed_out),
+    };
+    return cmocka_run_group_tests(tests, NULL, jobs_free);
+}
