@@ -4,6 +4,7 @@
 #define STORAGE_FOLDER_H
 #include "parse/base/buffer.h"
 #include "parse/base/problem.h"
+#include "storage/disk.h"
 #include "storage/url_row.h"
 
 enum {
@@ -43,6 +44,14 @@ folder *folder_create_stream(bool (*write)(void *context, span lines), void *con
 /* Locks the folder, checks its files and cuts them back to the last commit. */
 folder *folder_resume(const char *path, problem *error);
 void folder_close(folder *crawl); /* accepts NULL */
+
+/* The same through a seam, which outlives the folder. */
+folder *folder_create_on(const disk *seam, const char *path, const folder_pair *options,
+                         size_t option_count, const folder_pair *notes, size_t note_count,
+                         problem *error);
+folder *folder_resume_on(const disk *seam, const char *path, problem *error);
+/* The length from which a WARC file takes no more records. It starts at a gigabyte. */
+void folder_set_warc_limit(folder *crawl, uint64_t bytes);
 
 folder_totals folder_read_totals(const folder *crawl);
 bool folder_read_options(folder *crawl, folder_pair_found *found, void *context, problem *error);

@@ -6,6 +6,7 @@
 #define STORAGE_SCRATCH_H
 #include "parse/base/problem.h"
 #include "parse/base/source.h"
+#include "storage/disk.h"
 
 typedef struct scratch scratch;
 
@@ -15,6 +16,7 @@ typedef struct {
 } scratch_extent;
 
 scratch *scratch_open(const char *directory, problem *error);
+scratch *scratch_open_on(const disk *seam, const char *directory, problem *error);
 void scratch_close(scratch *space); /* accepts NULL */
 bool scratch_failed(scratch *space, problem *error);
 
@@ -26,7 +28,8 @@ bool scratch_get(scratch *space, scratch_extent extent, buffer *out);
 void scratch_release(scratch *space, scratch_extent extent);
 
 /* Bytes of any length. They stay in memory while they are few and all blobs together are within a
- * budget; the rest moves to the scratch file. Start with {.space = space}. */
+ * budget; the rest moves to the scratch file. Start with {.space = space}; without a space, all
+ * stays in memory. */
 typedef struct {
     scratch *space;
     uint64_t length;

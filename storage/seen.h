@@ -16,4 +16,6 @@ uint8_t seen_get(const seen_set *set, uint64_t fingerprint);
 void seen_put(seen_set *set, uint64_t fingerprint, uint8_t state);
 /* Starts loading the memory that a later call for this fingerprint will touch. */
 void seen_prefetch(const seen_set *set, uint64_t fingerprint);
+/* Bytes that the members take up. */
+size_t seen_memory(const seen_set *set);
 #endif

@@ -34,6 +34,8 @@ typedef enum {
     URL_STATE_COUNT,
 } url_state;
 
+const char *url_state_word(url_state state);
+
 enum {
     URL_SEED = 1 << 0,
     URL_BARE = 1 << 1,          /* a seed without a scheme: http is tried if https fails */

@@ -32,4 +32,6 @@ void warc_writer_free(warc_writer *writer); /* accepts NULL */
 /* Fills `out`, whose blob the caller clears or hands to the journal. False when the body cannot be
  * read back from the scratch file. */
 bool warc_write(warc_writer *writer, const warc_exchange *exchange, warc_capture *out);
+/* Fills `out` with the warcinfo record that opens the file `name`. */
+void warc_write_info(warc_writer *writer, const char *name, int64_t date_unix_ms, blob *out);
 #endif
