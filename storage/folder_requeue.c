@@ -1,6 +1,6 @@
 /* Taking the failures back. pages.jsonl is copied without their lines, one commit switches to the
  * copy and queues the URLs, and then the copy takes the old file's name. */
-#include "storage/ledger.h"
+#include "storage/folder_writer.h"
 #include "storage/row_scan.h"
 
 enum {
@@ -9,7 +9,7 @@ enum {
 
 typedef struct {
     folder *crawl;
-    ledger *book;
+    folder_writer *writer;
     problem *error;
     bool failed;
     append_file copy;
@@ -21,7 +21,7 @@ static bool queue_again(void *context, const url_row *row) {
     if (row->state != URL_FAILED && row->reason != SKIP_ROBOTS_UNAVAILABLE)
         return true;
     url_row queued = {.id = row->id, .flags = row->flags, .state = URL_QUEUED};
-    run->failed = !ledger_change(run->book, &queued, row->state, row->reason);
+    run->failed = !folder_writer_change(run->writer, &queued, row->state, row->reason);
     return !run->failed;
 }
 
@@ -48,7 +48,7 @@ static bool copy_without_failures(requeue *run) {
     sqlite3_stmt *query = state_prepare(&crawl->db, LINES_QUERY("state, status"), run->error);
     if (!query)
         return false;
-    state_bind_lines(query, &crawl->committed);
+    state_bind_lines(query, &crawl->committed, 1, crawl->committed.last_change);
     uint64_t kept_from = 0, offset = 0;
     bool copied = true;
     int code = SQLITE_DONE;
@@ -57,7 +57,7 @@ static bool copy_without_failures(requeue *run) {
         if (state_number(query, 1) == URL_FAILED) {
             copied = keep_lines(run, kept_from, offset);
             kept_from = end;
-            ledger_record(run->book)->totals.responses -= state_number(query, 2) != 0;
+            folder_writer_record(run->writer)->totals.responses -= state_number(query, 2) != 0;
         }
         offset = end;
     }
@@ -70,7 +70,7 @@ static bool copy_without_failures(requeue *run) {
 
 static bool commit_requeue(requeue *run) {
     folder *crawl = run->crawl;
-    commit_record *record = ledger_record(run->book);
+    commit_record *record = folder_writer_record(run->writer);
     record->retried_through = record->last_change;
     if (run->copy.fd >= 0) {
         if (!append_file_sync(&run->copy, run->error) ||
@@ -82,19 +82,21 @@ static bool commit_requeue(requeue *run) {
         run->copy = (append_file){.fd = -1};
         record->lines_replaced = 1;
     }
-    return ledger_commit(run->book) && folder_settle_lines(crawl, run->error);
+    return folder_writer_commit(run->writer) && folder_settle_lines(crawl, run->error);
 }
 
 bool folder_requeue_failures(folder *crawl, problem *error) {
     if (crawl->write_stream)
         return true;
-    requeue run = {
-        .crawl = crawl, .book = ledger_open(crawl, error), .error = error, .copy = {.fd = -1}};
+    requeue run = {.crawl = crawl,
+                   .writer = folder_writer_open(crawl, error),
+                   .error = error,
+                   .copy = {.fd = -1}};
     bool done =
-        run.book && copy_without_failures(&run) &&
+        run.writer && copy_without_failures(&run) &&
         row_scan(&crawl->db, &crawl->committed, (row_scan_options){0}, queue_again, &run, error) &&
         !run.failed && commit_requeue(&run);
-    ledger_close(run.book);
+    folder_writer_close(run.writer);
     problem ignored;
     if (run.copy.fd >= 0)
         disk_remove(crawl->seam, run.copy.path.text, &ignored);

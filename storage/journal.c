@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <time.h>
 
-#include "storage/ledger.h"
+#include "storage/folder_writer.h"
 
 enum {
     COMMIT_INTERVAL_MS = 1000,
@@ -36,7 +36,7 @@ typedef struct {
 } page_entry;
 
 struct journal {
-    ledger *book;
+    folder_writer *writer;
     journal_handlers handlers;
     bool is_stream;
     pthread_t thread;
@@ -77,7 +77,7 @@ static bool apply_page(journal *log, const url_row *row, span *rest, bool health
     take_text(rest, &next.page.last_modified);
     next.page.row = next.page.row ? row : NULL;
     next.page.capture = &next.capture;
-    healthy = healthy && ledger_finish(log->book, &next.page);
+    healthy = healthy && folder_writer_finish(log->writer, &next.page);
     blob_clear(&next.capture.records);
     return healthy;
 }
@@ -92,14 +92,16 @@ static bool apply_entry(journal *log, span *rest, bool healthy) {
     take_text(rest, &row->detail);
     switch (next.kind) {
     case ENTRY_ADD:
-        return healthy && ledger_add(log->book, row);
+        return healthy && folder_writer_add(log->writer, row);
     case ENTRY_REPLACE:
-        return healthy && ledger_replace(log->book, row, next.old_reason);
+        return healthy && folder_writer_replace(log->writer, row, next.old_reason);
     case ENTRY_CHANGE:
-        return healthy && ledger_change(log->book, row, next.old_reason ? URL_SKIPPED : URL_QUEUED,
-                                        next.old_reason);
+        return healthy &&
+               folder_writer_change(log->writer, row, next.old_reason ? URL_SKIPPED : URL_QUEUED,
+                                    next.old_reason);
     case ENTRY_NOTE:
-        return healthy && ledger_note(log->book, (folder_pair){row->url.data, row->detail.data});
+        return healthy &&
+               folder_writer_note(log->writer, (folder_pair){row->url.data, row->detail.data});
     case ENTRY_FINISH:
         break;
     }
@@ -150,7 +152,7 @@ static void take_shift(journal *log, int64_t commit_due_ms, shift *work) {
 static void write_shift(journal *log, shift *work) {
     for (span rest = buffer_span(&work->entries); rest.length;)
         work->healthy = apply_entry(log, &rest, work->healthy);
-    work->healthy = work->healthy && ledger_flush(log->book);
+    work->healthy = work->healthy && folder_writer_flush(log->writer);
     if (!work->bytes)
         return;
     pthread_mutex_lock(&log->lock);
@@ -162,9 +164,9 @@ static void write_shift(journal *log, shift *work) {
 }
 
 static bool commit(journal *log, uint64_t mark) {
-    ledger_record(log->book)->totals.duration_ms =
+    folder_writer_record(log->writer)->totals.duration_ms =
         log->earlier_duration_ms + monotonic_ms() - log->opened_ms;
-    if (!ledger_commit(log->book))
+    if (!folder_writer_commit(log->writer))
         return false;
     if (log->handlers.committed)
         log->handlers.committed(log->handlers.context, mark);
@@ -176,8 +178,8 @@ static bool commit(journal *log, uint64_t mark) {
 }
 
 static void fail(journal *log) {
-    ledger_close(log->book);
-    log->book = NULL;
+    folder_writer_close(log->writer);
+    log->writer = NULL;
     if (log->handlers.failed)
         log->handlers.failed(log->handlers.context, &log->failure);
     pthread_mutex_lock(&log->lock);
@@ -197,7 +199,7 @@ static void *run_journal(void *context) {
         write_shift(log, &work);
         if (!work.healthy || work.urgent || log->is_stream || monotonic_ms() >= commit_due_ms) {
             commit_due_ms = 0;
-            if (log->book && !(work.healthy && commit(log, work.mark)))
+            if (log->writer && !(work.healthy && commit(log, work.mark)))
                 fail(log);
         }
     }
@@ -206,7 +208,7 @@ static void *run_journal(void *context) {
 }
 
 static void free_journal(journal *log) {
-    ledger_close(log->book);
+    folder_writer_close(log->writer);
     pthread_cond_destroy(&log->wanted);
     pthread_cond_destroy(&log->progressed);
     pthread_mutex_destroy(&log->lock);
@@ -228,8 +230,8 @@ journal *journal_open(folder *crawl, journal_handlers handlers, problem *error) 
     pthread_condattr_destroy(&monotonic);
     pthread_cond_init(&log->progressed, NULL);
 
-    log->book = ledger_open(crawl, &log->failure);
-    if (log->book) {
+    log->writer = folder_writer_open(crawl, &log->failure);
+    if (log->writer) {
         int code = pthread_create(&log->thread, NULL, run_journal, log);
         if (!code) {
             pthread_setname_np(log->thread, "trawl-journal");

@@ -72,13 +72,15 @@ static inline void state_bind(sqlite3_stmt *statement, int position, uint64_t nu
 
 /* The changes that have a line in pages.jsonl, in its order: the line's length, then `columns`. */
 #define LINES_QUERY(columns)                                                                       \
-    "SELECT line_length, " columns " FROM changes WHERE sequence <= ?1 AND line_length > 0"        \
-    " AND (sequence > ?2 OR state != ?3) ORDER BY sequence"
+    "SELECT line_length, " columns " FROM changes WHERE sequence BETWEEN ?1 AND ?2"                \
+    " AND line_length > 0 AND (sequence > ?3 OR state != ?4) ORDER BY sequence"
 
-static inline void state_bind_lines(sqlite3_stmt *query, const commit_record *as_of) {
-    state_bind(query, 1, as_of->last_change);
-    state_bind(query, 2, as_of->retried_through);
-    state_bind(query, 3, URL_FAILED);
+static inline void state_bind_lines(sqlite3_stmt *query, const commit_record *as_of,
+                                    uint64_t first_change, uint64_t last_change) {
+    state_bind(query, 1, first_change);
+    state_bind(query, 2, last_change);
+    state_bind(query, 3, as_of->retried_through);
+    state_bind(query, 4, URL_FAILED);
 }
 
 bool state_read_record(state_db *db, commit_record *out, problem *error);

@@ -25,7 +25,7 @@ struct warc_writer {
     gzip_member *member;
     EVP_MD *sha1;
     EVP_MD_CTX *block_hash, *payload_hash;
-    buffer header, head, piece;
+    buffer header, piece;
     char date[64];
     unsigned char random[256 * UUID_BYTES];
     size_t random_left;
@@ -51,7 +51,6 @@ void warc_writer_free(warc_writer *writer) {
     EVP_MD_CTX_free(writer->payload_hash);
     EVP_MD_free(writer->sha1);
     buffer_free(&writer->header);
-    buffer_free(&writer->head);
     buffer_free(&writer->piece);
     free(writer);
 }
@@ -143,26 +142,6 @@ static void write_plain_record(warc_writer *writer, span block, blob *out) {
     write_record(writer, block, &(source){0}, true, out);
 }
 
-/* Readers know only HTTP/1 syntax, and the body has lost its chunk framing. The fields that
- * described that framing are kept under another name. */
-static span storable_head(span head, buffer *out) {
-    bool was_chunked = headers_find(head, SPAN("Transfer-Encoding")).data != NULL;
-    buffer_recycle(out);
-    if (span_starts_with(head, SPAN("HTTP/")) && !span_starts_with(head, SPAN("HTTP/1."))) {
-        buffer_append(out, SPAN("HTTP/1.1"));
-        head = span_skip(head, span_find(head, ' '));
-    }
-    while (head.length) {
-        span line = span_first(head, was_chunked ? span_find(head, '\n') + 1 : head.length);
-        if (span_starts_with_fold(line, SPAN("Transfer-Encoding:")) ||
-            span_starts_with_fold(line, SPAN("Content-Length:")))
-            buffer_append(out, SPAN("X-Crawler-"));
-        buffer_append(out, line);
-        head = span_skip(head, line.length);
-    }
-    return buffer_span(out);
-}
-
 static bool arrived_compressed(span head) {
     static const char *const packed_types[] = {
         "image/jpeg", "image/png", "image/gif",       "image/webp",       "image/avif",
@@ -206,7 +185,7 @@ static void add_exchange_fields(buffer *header, const warc_exchange *exchange) {
 
 bool warc_write(warc_writer *writer, const warc_exchange *exchange, warc_capture *out) {
     *out = (warc_capture){.records = {.space = writer->space}};
-    span head = storable_head(exchange->response_head, &writer->head);
+    span head = exchange->response_head;
     if (!digest_response(writer, head, &exchange->body, out->digest))
         return false;
     bool compress = !arrived_compressed(head);
