@@ -5,6 +5,11 @@
 #include "parse/base/buffer.h"
 #include "parse/base/problem.h"
 
+/* A longer line is a bad line. Seeds are handed over up to twice this far behind the input. */
+enum {
+    SEED_MAX_ROW_BYTES = 256 << 10
+};
+
 typedef struct {
     span url;         /* in normal form */
     span credentials; /* "user:password" from the URL, percent-decoded, or empty */
@@ -16,6 +21,8 @@ typedef struct {
     void (*found)(void *context, const seed *item);
     void (*bad_line)(void *context, uint64_t line, const char *message);
     void *context;
+    /* Optional: a line gave a seed, but could have been meant another way. */
+    void (*doubtful_line)(void *context, uint64_t line, const char *message);
 } seed_handlers;
 
 typedef struct seed_list seed_list;

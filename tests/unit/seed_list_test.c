@@ -1,0 +1,230 @@
+#include <inttypes.h>
+
+#include "parse/seed_list.h"
+#include "tests/support/check.h"
+
+/* What a file gave: "URL" for a seed, "~URL" for a bare one, "!N" and "?N" for a bad and a doubtful
+ * line, each followed by a space. */
+typedef struct {
+    buffer events, messages;
+} outcome;
+
+static void note_seed(void *context, const seed *item) {
+    outcome *out = context;
+    buffer_printf(&out->events, "%s%.*s ", item->bare ? "~" : "", SPAN_ARGS(item->url));
+    if (item->credentials.length)
+        buffer_printf(&out->events, "(%.*s) ", SPAN_ARGS(item->credentials));
+}
+
+static void note_bad_line(void *context, uint64_t line, const char *message) {
+    outcome *out = context;
+    buffer_printf(&out->events, "!%" PRIu64 " ", line);
+    buffer_printf(&out->messages, "%s\n", message);
+}
+
+static void note_doubt(void *context, uint64_t line, const char *message) {
+    outcome *out = context;
+    buffer_printf(&out->events, "?%" PRIu64 " ", line);
+    buffer_printf(&out->messages, "%s\n", message);
+}
+
+static outcome read_in_pieces(span file, size_t piece_size) {
+    outcome out = {0};
+    seed_list *list = seed_list_new((seed_handlers){.found = note_seed,
+                                                    .bad_line = note_bad_line,
+                                                    .doubtful_line = note_doubt,
+                                                    .context = &out});
+    problem error;
+    bool usable = true;
+    for (; usable && file.length; file = span_skip(file, piece_size))
+        usable = seed_list_feed(list, span_first(file, piece_size), &error);
+    if (!usable || !seed_list_finish(list, &error)) {
+        buffer_printf(&out.events, "refused");
+        buffer_printf(&out.messages, "%s", error.text);
+    }
+    seed_list_free(list);
+    return out;
+}
+
+static void expect_with_message(span file, const char *events, const char *message) {
+    static const size_t piece_sizes[] = {1, 4099, SIZE_MAX};
+    for (size_t i = 0; i < COUNT_OF(piece_sizes); i++) {
+        outcome out = read_in_pieces(file, piece_sizes[i]);
+        assert_span_equal(span_trim(buffer_span(&out.events)), events);
+        assert_contains(buffer_text(&out.messages), message);
+        assert_lacks(buffer_text(&out.messages), "secret");
+        buffer_free(&out.events);
+        buffer_free(&out.messages);
+    }
+}
+
+#define EXPECT(file, events) expect_with_message(SPAN(file), events, "")
+#define A_AND_B "~https://a.com/ ~https://b.org/"
+
+static void reads_plain_lists(void **state) {
+    (void)state;
+    EXPECT("", "");
+    EXPECT("\xef\xbb\xbfhttp://example.com/\r\n", "http://example.com/");
+    EXPECT("example.com\nhttp://example.org/\n", "~https://example.com/ http://example.org/");
+    EXPECT("# mine\r\r  a.com  # first\r\t\r// b\rb.org", A_AND_B);
+    EXPECT("\u00a0a.com\u200b\n\ufeff<b.org>\n\x1a", A_AND_B);
+    EXPECT("1. a.com\n2) b.org\n", A_AND_B);
+    EXPECT("- a.com\n* 'b.org'\n", A_AND_B);
+    EXPECT("a.com, b.org", A_AND_B);
+    EXPECT("a.com b.org", A_AND_B);
+    EXPECT("HTTP://A.COM/Path#x\nHttps://b.org", "http://a.com/Path https://b.org/");
+    EXPECT("http://b\u00fccher.example/\n\u4f8b\u3048.jp",
+           "http://xn--bcher-kva.example/ ~https://xn--r8jz45g.jp/");
+}
+
+static void reads_hosts_with_ports_and_addresses(void **state) {
+    (void)state;
+    EXPECT("localhost:8080/x\nlocalhost\nwiki:81\na.com:8443",
+           "~https://localhost:8080/x ~https://localhost/ ~https://wiki:81/ ~https://a.com:8443/");
+    EXPECT("a.com:80\na.com:443", "http://a.com/ https://a.com/");
+    EXPECT("127.0.0.1\n127.0.0.1:81\n[::1]:81\n::1",
+           "~https://127.0.0.1/ ~https://127.0.0.1:81/ ~https://[::1]:81/ ~https://[::1]/");
+    EXPECT("a.com\n1\n1.5\n1.2.3\n12:30\nN/A\ne.g.", "~https://a.com/ !2 !3 !4 !5 !6 !7");
+}
+
+static void keeps_separators_that_belong_to_a_url(void **state) {
+    (void)state;
+    EXPECT("http://a.com/x,y.html\nhttp://a.com/p;id=1|2\nhttp://a.com/\nb.org/0,,1,00.html",
+           "http://a.com/x,y.html http://a.com/p;id=1|2 http://a.com/ ~https://b.org/0,,1,00.html");
+    EXPECT("url\nhttp://a.com/?u=1,http://b.org/", "http://a.com/?u=1,http://b.org/");
+    EXPECT("rank,url\n1,http://a.com/x,y\n2,\"http://a.com/\"\"q\"\",z\"",
+           "http://a.com/x,y http://a.com/%22q%22,z");
+    EXPECT("http://me:p,w%40@a.com/", "http://a.com/ (me:p,w@)");
+}
+
+static void says_when_a_line_is_ambiguous(void **state) {
+    (void)state;
+    expect_with_message(SPAN("http://a.com/x,1\nhttp://a.com/y,2\n"),
+                        "http://a.com/x,1 ?1 http://a.com/y,2", "header row");
+    expect_with_message(SPAN("http://a.com/my file.pdf"), "http://a.com/my%20file.pdf ?1", "space");
+}
+
+static void reads_ranking_lists(void **state) {
+    (void)state;
+    EXPECT("1,a.com\r\n2,b.org\r\n", A_AND_B);
+    EXPECT("1.5\ta.com\n2.25\tb.org\n", A_AND_B);
+    EXPECT("Rank Domain\n  1   a.com\n 20   b.org  9.5\n", A_AND_B);
+    EXPECT("GlobalRank,TldRank,Domain,TLD,RefIPs,IDN_Domain\n1,1,a.com,com,5,a.com\n"
+           "2,1,b.org,org,4,b.org\n",
+           A_AND_B);
+    EXPECT(
+        "\"Rank\",\"Domain\",\"Open Page Rank\"\n\"1\",\"a.com\",\"10.00\"\n\"2\",\"b.org\",\"9\"",
+        A_AND_B);
+    EXPECT("origin,rank\nhttps://a.com,1000\nhttp://b.org,5000", "https://a.com/ http://b.org/");
+}
+
+static void reads_spreadsheets(void **state) {
+    (void)state;
+    EXPECT("Domain\na.com\nb.org", A_AND_B);
+    EXPECT("Sites to crawl\n\nURL\na.com\nb.org", A_AND_B);
+    EXPECT("Site list;;\nSource;https://c.net/;\n;;\nName;E-mail address;Website\n"
+           "A, Inc.;x@c.net;a.com\n;;\nC.net;y@c.net;b.org\n",
+           A_AND_B);
+    EXPECT("sep=;\nRang;Seite\n1,5;a.com\n2,5;b.org", A_AND_B);
+    EXPECT("sep=~\n1~a.com\n2~b.org", A_AND_B);
+    EXPECT("x@c.net|a.com\ny@c.net | b.org", A_AND_B);
+    EXPECT("Site,Domain,Logo\nA,a.com,http://c.net/a.png\nB,b.org,http://c.net/b.png", A_AND_B);
+    EXPECT("note\turl\n\ta.com\nnote\turl\nc.net\tb.org\n", A_AND_B);
+    EXPECT("http://a.com/,Home\nhttp://a.com/x,News", "http://a.com/ http://a.com/x");
+    EXPECT("http://a.com/x;Two words\nhttp://a.com/y;One", "http://a.com/x http://a.com/y");
+    EXPECT("https://a.com,me@c.net", "https://a.com/");
+}
+
+static void follows_quotes_across_lines(void **state) {
+    (void)state;
+    EXPECT("note,url\r\n\"see\r\nc.net\r\n\r\n\"\"x\"\"\",a.com\r\nx,?\r\n\"\",b.org",
+           "~https://a.com/ !6 ~https://b.org/");
+    EXPECT("a.com\n\"stray\nb.org\n\"c.net\"\n",
+           "~https://a.com/ !2 ~https://b.org/ ~https://c.net/");
+    EXPECT("a.com\n\"c.net\nd.net\"\nb.org", "~https://a.com/ !2 ~https://b.org/");
+}
+
+static void reads_other_encodings(void **state) {
+    (void)state;
+    EXPECT("\xff\xfe"
+           "1\0\t\0\xfc\0.\0d\0e\0\r\0\n\0",
+           "~https://xn--tda.de/");
+    EXPECT("\xfe\xff\0\xfc\0.\0d\0e", "~https://xn--tda.de/");
+    EXPECT("Gr\xf6\xdf"
+           "e;URL\n1;\xfc.de/\x80",
+           "~https://xn--tda.de/%E2%82%AC");
+    expect_with_message(SPAN("a.com\n\xef\xf0\xe8\xec\xe5\xf0.ru"), "~https://a.com/ !2", "UTF-8");
+}
+
+static void reports_bad_lines_and_goes_on(void **state) {
+    (void)state;
+    expect_with_message(SPAN("ftp://c.net/\na.com"), "!1 ~https://a.com/", "only http://");
+    expect_with_message(SPAN("a.com\nme@c.net"), "~https://a.com/ !2", "e-mail");
+    expect_with_message(SPAN("name,url\nA,a.com\nC.net,\n"), "~https://a.com/ !3", "column");
+    expect_with_message(SPAN("http://me:secret@a b/\nme:secret@c.net\nftp://me:secret/@c.net"),
+                        "!1 !2 !3", "'http://***@a b/'");
+    expect_with_message(SPAN("a.com\n\x1b[2J"), "~https://a.com/ !2", "'\ufffd[2J'");
+    EXPECT("c..net\na.com\nhttp://exa mple.com/\nexa mple.com\nhttp://c.net:99999\n*.c.net\nb.org",
+           "!1 ~https://a.com/ !3 !4 !5 !6 ~https://b.org/");
+    EXPECT("1,a com\n2,b.org", "!1 ~https://b.org/");
+    EXPECT("no seeds\nat all", "!1 !2");
+}
+
+static void refuses_files_that_are_not_text(void **state) {
+    (void)state;
+    expect_with_message(SPAN("PK\3\4\24\0"), "refused", "save the sheet as CSV");
+    expect_with_message(SPAN("\x1f\x8b\10\0"), "refused", "unpack");
+    expect_with_message(SPAN("<?xml version='1.0'?>"), "refused", "sitemap");
+    expect_with_message(SPAN("\177ELF\2\1\0"), "refused", "binary");
+}
+
+static void streams_large_files_and_skips_endless_lines(void **state) {
+    (void)state;
+    buffer file = {0}, events = {0};
+    int line = 0;
+    while (file.length < 3 * (size_t)SEED_MAX_ROW_BYTES) {
+        buffer_printf(&file, "\"%0200d\r\nx\",h%d.com\r\n", line, line);
+        buffer_printf(&events, "~https://h%d.com/ ", line);
+        line += 2;
+    }
+    buffer_printf(&file, "%0*d\r\n1,a.com\r\n2,?", 3 * SEED_MAX_ROW_BYTES, 0);
+    buffer_printf(&events, "!%d ~https://a.com/ !%d", line + 1, line + 3);
+    expect_with_message(buffer_span(&file), buffer_text(&events), "longer than 256 KB");
+    buffer_free(&file);
+    buffer_free(&events);
+}
+
+static void parses_one_seed(void **state) {
+    (void)state;
+    buffer storage = {0};
+    seed item;
+    problem error;
+    assert_true(seed_parse(SPAN("http://me:p%20w@A.com/x,y z"), &storage, &item, &error));
+    assert_span_equal(item.url, "http://a.com/x,y%20z");
+    assert_span_equal(item.credentials, "me:p w");
+    assert_false(item.bare);
+    assert_true(seed_parse(SPAN("b.org"), &storage, &item, &error));
+    assert_span_equal(item.url, "https://b.org/");
+    assert_true(item.bare);
+    assert_false(seed_parse(SPAN("intranet"), &storage, &item, &error));
+    assert_contains(error.text, "put http:// before it");
+    buffer_free(&storage);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_plain_lists),
+        cmocka_unit_test(reads_hosts_with_ports_and_addresses),
+        cmocka_unit_test(keeps_separators_that_belong_to_a_url),
+        cmocka_unit_test(says_when_a_line_is_ambiguous),
+        cmocka_unit_test(reads_ranking_lists),
+        cmocka_unit_test(reads_spreadsheets),
+        cmocka_unit_test(follows_quotes_across_lines),
+        cmocka_unit_test(reads_other_encodings),
+        cmocka_unit_test(reports_bad_lines_and_goes_on),
+        cmocka_unit_test(refuses_files_that_are_not_text),
+        cmocka_unit_test(streams_large_files_and_skips_endless_lines),
+        cmocka_unit_test(parses_one_seed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
