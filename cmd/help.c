@@ -31,16 +31,20 @@ static paragraph start_paragraph(FILE *out, const char *label, size_t indent) {
     return text;
 }
 
+static void add_unbroken(paragraph *text, const char *word, size_t length) {
+    if (text->column > text->indent && text->column + 1 + length > text->width) {
+        fputc('\n', text->out);
+        text->column = 0;
+    }
+    size_t gap = text->column > text->indent ? 1 : text->indent - text->column;
+    fprintf(text->out, "%*s%.*s", (int)gap, "", (int)length, word);
+    text->column += gap + length;
+}
+
 static void add_words(paragraph *text, const char *words) {
     while (*words) {
         size_t length = strcspn(words, " ");
-        if (text->column > text->indent && text->column + 1 + length > text->width) {
-            fputc('\n', text->out);
-            text->column = 0;
-        }
-        size_t gap = text->column > text->indent ? 1 : text->indent - text->column;
-        fprintf(text->out, "%*s%.*s", (int)gap, "", (int)length, words);
-        text->column += gap + length;
+        add_unbroken(text, words, length);
         words += length + strspn(words + length, " ");
     }
 }
@@ -64,7 +68,7 @@ static void print_option(FILE *out, const trawl_option_info *option) {
     }
     if (option->default_value) {
         snprintf(note, sizeof note, "(default: %s)", option->default_value);
-        add_words(&text, note);
+        add_unbroken(&text, note, strlen(note));
     }
     if (option->repeatable && !option->choices)
         add_words(&text, "(repeatable)");

@@ -82,8 +82,8 @@ static trawl_result pass_argument(trawl *job, const char *command, const argumen
     if (item->kind == ARGUMENT_ONE_DASH)
         return complain(TRAWL_USAGE, "-%s needs two dashes: --%s", item->name, item->name);
     if (item->kind == ARGUMENT_UNKNOWN_LETTER)
-        return complain(TRAWL_USAGE, "unknown option -%s; 'trawl help %s' lists the options",
-                        item->name, command);
+        return complain(TRAWL_USAGE, "'%s' does not take -%s; 'trawl help %s' lists its options",
+                        command, item->name, command);
     trawl_result result = item->kind == ARGUMENT_OPERAND ? trawl_add(job, item->value)
                                                          : trawl_set(job, item->name, item->value);
     /* The job has its copy; this one is what `ps` shows to other users. */

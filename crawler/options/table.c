@@ -11,7 +11,7 @@
 #define RANGE(least, most) .minimum = (least), .maximum = (most)
 #define CHECK(function) .check = (function)
 #define SECRET(function) .info.secret = true, .redact = (function)
-#define CANCELS(field) .cancels = &options[OPTION_##field]
+#define CANCELS(field) .cancels = (&options[OPTION_##field])
 #define SAVED .saved = true
 #define SAVED_AS_PATH .saved = true, .is_path = true
 #define REPEATS(type) ((1 << (type)) & (1 << TYPE_TEXTS | 1 << TYPE_LIST | 1 << TYPE_CHOICES))
@@ -93,7 +93,7 @@ static const char *likely_name(span typed, unsigned commands) {
 bool option_explain_unknown(span name, const command_row *command, problem *error) {
     const char *own = command->info.name;
     if (option_find(name, FOR_ALL))
-        return problem_set(error, "'%s' does not take --%.*s; 'trawl help %s' lists what it does",
+        return problem_set(error, "'%s' does not take --%.*s; 'trawl help %s' lists its options",
                            own, SPAN_ARGS(name), own);
     const char *likely = likely_name(name, command->bit);
     name = span_first(name, QUOTED_LENGTH);

@@ -30,8 +30,7 @@ static void files_as_people_save_them_mean_the_same(void **state) {
         "max-pages = 50\nuser-agent = Bücher bot: v=1\ninsecure = true\n",
         "\uFEFFmax-pages=50\r\nuser-agent=Bücher bot: v=1\r\ninsecure\r\n",
         "max-pages = 50\ruser-agent = Bücher bot: v=1\rinsecure = on",
-        "[trawl]\n\n; a\n  # caf\xe9\nMAX_PAGES\t=\t50 \nUser_Agent = 'Bücher bot: "
-        "v=1'\nInsecure=Yes",
+        "[trawl]\n\n; caf\xe9\nMAX_PAGES\t=\t50 \n User_Agent = 'Bücher bot: v=1'\nInsecure=Yes",
         "---\nmax_pages: 50 # few\nuser_agent: \"Bücher bot: v=1\" # ours\ninsecure # for now\n",
         "--max-pages 50\n--user-agent=\"Bücher bot: v=1\"\n--insecure\n",
         "-n 50\n-A “Bücher bot: v=1”\n-k\n",

@@ -37,7 +37,7 @@ static void append_option(buffer *page, const option_row *row) {
     append_escaped(page, option->help, "|*_[<");
     if (option->repeatable)
         buffer_append(page, SPAN(" Repeatable."));
-    if (row->commands != FOR_CRAWLS && row->commands != FOR_ALL)
+    if ((row->commands & FOR_CRAWLS) != FOR_CRAWLS)
         append_takers(page, row->commands);
     buffer_append(page, SPAN(" |\n"));
 }
