@@ -52,11 +52,6 @@ const char *file_text(const char *path) {
     return kept(&contents);
 }
 
-static span kept_span(buffer *bytes) {
-    size_t length = bytes->length;
-    return (span){kept(bytes), length};
-}
-
 size_t inflate_member(span packed, span *out) {
     enum {
         GZIP_ONLY = 16 + MAX_WBITS,

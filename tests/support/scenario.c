@@ -69,6 +69,10 @@ int scenario_run_all(const char *program, const char *pattern) {
     return !count || _cmocka_run_group_tests(program, tests, count, NULL, NULL) != 0;
 }
 
+void serve_bytes(const char *pattern, const char *type, const char *headers, span body) {
+    serve(pattern, .type = type, .headers = headers, .body = body.data, .length = body.length);
+}
+
 server *another_server(void) {
     assert_true(other_count < MAX_OTHER_SERVERS);
     return others[other_count++] = server_start();

@@ -47,6 +47,7 @@ int scenario_run_all(const char *program, const char *pattern);
 #define serve(pattern, ...) server_route(scene.site, pattern, __VA_ARGS__)
 #define serve_html(pattern, html) serve(pattern, .body = (html))
 #define serve_robots(text) serve("/robots.txt", .type = "text/plain", .body = (text))
+void serve_bytes(const char *pattern, const char *type, const char *headers, span body);
 #define resolve_name(pattern, ...) nameserver_answer(scene.names, pattern, __VA_ARGS__)
 /* A second server, at another port, which stops with the scenario. */
 server *another_server(void);
@@ -70,6 +71,16 @@ FORMAT_AT(1) process *start_crawl(const char *arguments, ...);
 const server_request *request_to(const char *pattern, int index);
 /* A header of the first matching request; "(absent)" when it had none. */
 const char *sent_header(const char *pattern, const char *name);
+/* The request came no sooner than this after the command started. A busy machine can bring two
+ * requests closer together than they were sent, but it cannot make one early. */
+#define assert_not_before(request, ms)                                                             \
+    assert_in_range((request)->started_ms - scene.launched_ms, ms, INT32_MAX)
+/* The same, measured from an earlier request whose reply caused the wait. */
+#define assert_waited(earlier, later, ms)                                                          \
+    assert_in_range((later)->started_ms - (earlier)->started_ms, ms, INT32_MAX)
+
+/* Lets a crawl follow links to other names, which here are all on loopback. */
+#define ANY_ADDRESS " --private-addresses allow"
 
 const char *expanded(const char *text);
 const char *full_url(const char *url);

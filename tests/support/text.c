@@ -15,6 +15,11 @@ char *kept(buffer *text) {
     return texts.items[texts.count++] = data;
 }
 
+span kept_span(buffer *bytes) {
+    size_t length = bytes->length;
+    return (span){kept(bytes), length};
+}
+
 char *formatted(const char *format, ...) {
     buffer text = {0};
     va_list arguments;

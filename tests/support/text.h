@@ -10,6 +10,7 @@ char *repeated(const char *text, size_t count);
 char *numbered(const char *format, int first, int last);
 /* Takes over the buffer's memory and leaves it empty. The bytes are followed by a NUL. */
 char *kept(buffer *text);
+span kept_span(buffer *bytes);
 
 void append_replacing(buffer *target, const char *text, const char *mark, const char *value);
 #endif

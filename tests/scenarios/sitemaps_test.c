@@ -1,0 +1,141 @@
+/* Sitemaps and feeds, named in robots.txt or given as seeds. */
+#include "tests/support/packing.h"
+#include "tests/support/scenario.h"
+
+#define NAMESPACE " xmlns='http://www.sitemaps.org/schemas/sitemap/0.9'"
+
+static const char *listing(const char *root, const char *entry, const char *urls) {
+    buffer xml = {0};
+    buffer_printf(&xml, "<?xml version='1.0'?><%s" NAMESPACE ">", root);
+    for (span rest = span_trim(span_of(urls)); rest.length;) {
+        span url = span_cut(&rest, ' ');
+        buffer_printf(&xml, "<%s><loc>%s</loc></%s>", entry,
+                      full_url(formatted("%.*s", SPAN_ARGS(url))), entry);
+    }
+    buffer_printf(&xml, "</%s>", root);
+    return kept(&xml);
+}
+
+static const char *sitemap_of(const char *urls) {
+    return listing("urlset", "url", urls);
+}
+
+static const char *index_of(const char *urls) {
+    return listing("sitemapindex", "sitemap", urls);
+}
+
+static void serve_xml(const char *path, const char *xml) {
+    serve(path, .type = "application/xml", .body = expanded(xml));
+}
+
+static void announce(const char *xml) {
+    serve_robots(expanded("Sitemap: {site}/map.xml\nUser-agent: *\nDisallow: /private\n"));
+    serve_xml("/map.xml", xml);
+}
+
+SCENARIO(an_announced_sitemap_is_read_and_archived_but_has_no_line) {
+    announce(sitemap_of("/orphan /q?a=1&amp;b=2"));
+    run_crawl("{site}/");
+    assert_pages("/ /orphan /q?a=1&b=2");
+    assert_field("/orphan", "parent", "{site}/map.xml");
+    assert_int_equal(archived_count("response", "/map.xml"), 1);
+}
+
+SCENARIO(no_sitemaps_and_depth_leave_announced_sitemaps_unread) {
+    announce(sitemap_of("/orphan"));
+    run_crawl("{site}/ --no-sitemaps");
+    run_crawl("{site}/ --depth 5");
+    assert_requests("/map.xml", 0);
+}
+
+SCENARIO(a_sitemap_given_as_a_seed_is_always_read) {
+    serve_xml("/index.xml", index_of("/map.xml"));
+    serve_xml("/map.xml", sitemap_of("/a"));
+    run_crawl("{site}/index.xml --no-sitemaps --depth 1");
+    assert_field("/index.xml", "status", "200");
+    assert_requests("/a", 1);
+}
+
+SCENARIO(listed_pages_pass_the_same_checks_as_links) {
+    announce(sitemap_of("/private /draft b.example/ /a"));
+    run_crawl("{site}/ --exclude draft" ANY_ADDRESS);
+    assert_pages("/ /a");
+    assert_skipped("b.example/", "scope");
+}
+
+SCENARIO(filters_meant_for_pages_do_not_hide_the_sitemap) {
+    announce(sitemap_of("/docs/a /shop/b"));
+    run_crawl("{site}/docs/ --scope prefix --include /docs/ --accept-type text/html");
+    assert_pages("/docs/ /docs/a");
+}
+
+SCENARIO(the_bytes_decide_how_often_to_inflate) {
+    const char *gzip = "Content-Encoding: gzip\r\n";
+    announce(index_of("/once.xml.gz /twice.xml.gz /file.xml /plain.xml.gz"));
+    serve_bytes("/once.xml.gz", "application/gzip", gzip, as_gzip(span_of(sitemap_of("/a"))));
+    serve_bytes("/twice.xml.gz", "application/gzip", gzip,
+                as_gzip(as_gzip(span_of(sitemap_of("/b")))));
+    serve_bytes("/file.xml", "application/octet-stream", NULL, as_gzip(span_of(sitemap_of("/c"))));
+    serve_html("/plain.xml.gz", sitemap_of("/d"));
+    run_crawl("{site}/");
+    assert_pages("/ /a /b /c /d");
+}
+
+SCENARIO(space_around_an_address_is_dropped) {
+    announce("<urlset><url><loc>\n    {site}/a\n</loc></url>"
+             "<url><loc> <![CDATA[{site}/b]]> </loc></url></urlset>");
+    run_crawl("{site}/");
+    assert_pages("/ /a /b");
+}
+
+SCENARIO(text_lists_and_feeds_are_read) {
+    announce(index_of("/list.txt /rss /atom"));
+    serve("/list.txt", .type = "text/plain", .body = expanded("{site}/a\r\n\r\n{site}/b\r\n"));
+    serve_xml("/rss",
+              "<rss version='2.0'><channel><item><link>{site}/c</link></item></channel></rss>");
+    serve_xml("/atom", "<feed xmlns='http://www.w3.org/2005/Atom'>"
+                       "<entry><link href='{site}/d'/></entry></feed>");
+    run_crawl("{site}/");
+    assert_pages("/ /a /b /c /d");
+}
+
+SCENARIO(a_sitemap_may_move_be_missing_or_list_itself) {
+    announce(index_of("/map.xml /missing.xml /moved.xml"));
+    serve("/moved.xml", .status = 301, .location = "/new.xml");
+    serve_xml("/new.xml", sitemap_of("/a"));
+    run_crawl("{site}/");
+    assert_pages("/ /a");
+    assert_requests("/map.xml", 1);
+}
+
+SCENARIO(a_damaged_sitemap_gives_what_came_before) {
+    announce("<urlset><url><loc>{site}/a</loc></url><url><lo");
+    run_crawl("{site}/");
+    assert_pages("/ /a");
+}
+
+SCENARIO(entities_load_nothing) {
+    write_text("local.txt", "leaked");
+    announce(formatted("<!DOCTYPE urlset SYSTEM '{site}/dtd' [<!ENTITY e SYSTEM '%s/local.txt'>]>"
+                       "<urlset><url><loc>{site}/a&e;</loc></url></urlset>",
+                       scene.folder));
+    run_crawl("{site}/");
+    assert_requests("/map.xml", 1);
+    assert_requests("/dtd", 0);
+    assert_requests("/aleaked", 0);
+}
+
+static void write_deeper_index(const server_request *request, server_draft *draft) {
+    span host = head_value(request->head, "Host");
+    buffer_printf(
+        &draft->body,
+        "<sitemapindex><sitemap><loc>http://%.*s/nested%ld</loc></sitemap></sitemapindex>",
+        SPAN_ARGS(host), strtol(request->path + strlen("/nested"), NULL, 10) + 1);
+}
+
+SCENARIO(endlessly_nested_indexes_are_cut) {
+    announce(index_of("/nested1"));
+    serve("/nested*", .type = "application/xml", .script = write_deeper_index);
+    run_crawl("{site}/");
+    assert_in_range(requests_to("/nested*"), 2, 21);
+}

@@ -1,0 +1,55 @@
+/* A server that asks for a pause gets it. */
+#include <time.h>
+
+#include "tests/support/scenario.h"
+
+SCENARIO(retry_after_pauses_the_whole_host) {
+    serve("/a", .status = 429, .headers = "Retry-After: 2\r\n");
+    serve_html("/a", "fine");
+    run_crawl("{site}/a {site}/b --per-host 1");
+    assert_waited(request_to("/a", 0), request_to("/a", 1), 1999);
+    assert_waited(request_to("/a", 0), request_to("/b", 0), 1999);
+    assert_field("/a", "status", "200");
+    assert_int_equal(archived_count("response", "/a"), 1);
+}
+
+static void ask_for_a_pause_by_date(const server_request *request, server_draft *draft) {
+    (void)request;
+    time_t end = time(NULL) + 2;
+    struct tm parts;
+    char date[64];
+    strftime(date, sizeof date, "%a, %d %b %Y %H:%M:%S GMT", gmtime_r(&end, &parts));
+    buffer_printf(&draft->headers, "Retry-After: %s\r\n", date);
+}
+
+SCENARIO(retry_after_may_be_a_date_on_a_503) {
+    serve("/a", .status = 503, .script = ask_for_a_pause_by_date);
+    serve_html("/a", "fine");
+    run_crawl("{site}/a");
+    assert_waited(request_to("/a", 0), request_to("/a", 1), 950);
+    assert_field("/a", "status", "200");
+}
+
+SCENARIO(a_refusal_without_a_usable_time_still_pauses_the_host) {
+    serve("/a", .status = 429, .headers = "Retry-After: soon\r\n");
+    serve_html("/a", "fine");
+    run_crawl("{site}/a {site}/b --per-host 1");
+    assert_waited(request_to("/a", 0), request_to("/b", 0), 250);
+    assert_field("/a", "status", "200");
+}
+
+SCENARIO(requests_resume_without_a_burst_and_regain_their_pace) {
+    serve("/p*", .status = 429, .headers = "Retry-After: 1\r\n");
+    serve_html("/p*", "fine");
+    run_crawl("%s --delay 10ms --per-host 1", numbered("{site}/p{n} ", 1, 100));
+    for (int i = 1; i <= 100; i++)
+        assert_waited(request_to("/p*", 0), request_to("/p*", i), 999 + (i - 1) * 10);
+    assert_int_equal(count_with(page_records(), "status", "200"), 100);
+}
+
+SCENARIO(a_page_that_is_always_refused_ends_with_that_status) {
+    serve("/a", .status = 429, .headers = "Retry-After: 0\r\n");
+    run_crawl("{site}/a --retries 1");
+    assert_field("/a", "status", "429");
+    assert_requests("/a", 2);
+}

@@ -1,0 +1,132 @@
+/* Sites without end are cut with a reason; large real ones are not. */
+#include "tests/support/scenario.h"
+
+static long number_in(const server_request *request) {
+    return strtol(strchr(request->path, '=') + 1, NULL, 10);
+}
+
+static int trapped(void) {
+    return count_with(skipped_records(), "reason", "trap");
+}
+
+SCENARIO(repeating_segments_are_cut_and_a_real_repeat_is_not) {
+    serve_html("*", "<a href=\"shop/\">x</a><img src=/img/img/img/a.png>");
+    serve("/img/*", .type = "image/png");
+    run_crawl("{site}/ --requisites");
+    assert_requests("/img/img/img/a.png", 1);
+    assert_in_range(requests_to("/shop/*"), 3, 20);
+    assert_int_equal(trapped(), 1);
+}
+
+SCENARIO(repeating_groups_of_segments_are_cut) {
+    serve_html("*", "<a href=a/b/c/>x</a>");
+    run_crawl("{site}/");
+    assert_in_range(requests_to("/a/*"), 2, 20);
+    assert_int_equal(trapped(), 1);
+}
+
+SCENARIO(relative_links_that_branch_for_ever_are_cut) {
+    serve_html("*", "<a href=news/>x</a><a href=shop/>y</a>");
+    run_crawl("{site}/ --no-bodies -n 20000");
+    assert_in_range(requests_to("*"), 10, 5000);
+    assert_int_not_equal(trapped(), 0);
+}
+
+static void write_month(const server_request *request, server_draft *draft) {
+    buffer_printf(&draft->body, "<a href=/cal?m=%ld>next</a><a href=/cal?m=%ld>previous</a>",
+                  number_in(request) + 1, number_in(request) - 1);
+}
+
+static void serve_calendar(void) {
+    serve_html("/", links_to("/cal?m=0 /about"));
+    serve("/cal?m=*", .script = write_month, .body = links_to("/ /about"));
+}
+
+SCENARIO(a_calendar_is_cut_by_default) {
+    serve_calendar();
+    assert_contains(run_crawl("{site}/ --no-bodies")->errors, "trap");
+    assert_requests("/about", 1);
+    assert_in_range(requests_to("/cal*"), 1000, 2010);
+    assert_int_equal(trapped(), 2);
+}
+
+SCENARIO(trap_limit_sets_the_longest_chain) {
+    serve_calendar();
+    run_crawl("{site}/ --trap-limit 10");
+    assert_in_range(requests_to("/cal*"), 10, 25);
+}
+
+SCENARIO(a_trap_limit_of_zero_lifts_every_rule) {
+    serve_html("/shop/*", "<a href=shop/>x</a>");
+    run_crawl("{site}/shop/ --trap-limit 0 -n 60");
+    assert_page_count(60);
+    assert_int_equal(trapped(), 0);
+}
+
+static void write_month_with_days(const server_request *request, server_draft *draft) {
+    long month = strtol(request->path + strlen("/events/"), NULL, 10);
+    buffer_printf(&draft->body, "<a href=/events/%ld/>next</a>", month + 1);
+}
+
+SCENARIO(a_calendar_in_the_path_is_cut) {
+    serve("/events/*", .script = write_month_with_days);
+    run_crawl("{site}/events/1990/ --trap-limit 10");
+    assert_in_range(requests_to("/events/*"), 10, 13);
+    assert_int_equal(trapped(), 1);
+}
+
+static void write_list_page(const server_request *request, server_draft *draft) {
+    long page = number_in(request);
+    for (long item = page * 5; item < page * 5 + 5; item++)
+        buffer_printf(&draft->body, "<a href=/item?id=%ld>item</a>", item);
+    if (page < 200)
+        buffer_printf(&draft->body, "<a href=?page=%ld>next</a>", page + 1);
+}
+
+SCENARIO(a_paged_list_far_longer_than_the_limit_is_no_trap) {
+    serve("/list?page=*", .script = write_list_page);
+    serve_html("/item*", links_to("/list?page=1"));
+    run_crawl("{site}/list?page=1 --trap-limit 10 --no-bodies");
+    assert_page_count(200 + 1000);
+    assert_int_equal(trapped(), 0);
+}
+
+SCENARIO(many_pages_of_one_pattern_are_no_trap) {
+    serve_html("/", links_to(numbered("/item?id={n} ", 1, 1500)));
+    run_crawl("{site}/ --no-bodies");
+    assert_page_count(1501);
+}
+
+/* Each reply carries a new session, as for a client that keeps no cookies. */
+static void write_session_links(const server_request *request, server_draft *draft) {
+    (void)request;
+    uint64_t *replies = draft->reply.context;
+    unsigned long long id = ++*replies * UINT64_C(0x9E3779B97F4A7C15);
+    buffer_printf(
+        &draft->body,
+        "<a href=/a?PHPSESSID=%016llx%016llx>a</a><a href=/b;jsessionid=%016llX%016llX>b</a>", id,
+        ~id, id, ~id);
+}
+
+SCENARIO(session_ids_do_not_multiply_a_site) {
+    static uint64_t replies;
+    serve("*", .script = write_session_links, .context = &replies);
+    run_crawl("{site}/ --no-bodies -n 5000");
+    assert_in_range(requests_to("/a*"), 1, 1100);
+    assert_in_range(requests_to("/b*"), 1, 1100);
+}
+
+/* Offers each filter that is not yet set, in the order of the clicks. */
+static void write_facets(const server_request *request, server_draft *draft) {
+    for (char name[] = "&a="; name[1] < 'm'; name[1]++)
+        for (int value = 0; value < 3 && !strstr(request->path, name); value++)
+            buffer_printf(&draft->body, "<a href='%s%s%d'>x</a>", request->path, name, value);
+}
+
+SCENARIO(faceted_search_is_cut) {
+    serve("/search*", .script = write_facets, .body = links_to("/product"));
+    run_crawl("{site}/search?q=all --no-bodies --trap-limit 50 -n 6000");
+    assert_requests("/product", 1);
+    assert_in_range(requests_to("/search*"), 37, 5000);
+    assert_int_not_equal(trapped(), 0);
+}
