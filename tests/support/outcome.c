@@ -1,7 +1,7 @@
 #include "tests/support/outcome.h"
 
 #include <glob.h>
-#include <stdio.h>
+#include <sqlite3.h>
 
 #include "tests/support/cases.h"
 #include "tests/support/scenario.h"
@@ -86,11 +86,24 @@ int count_with(const json_t *records, const char *name, const char *text) {
     return count;
 }
 
+static int append_line(void *lines, int count, char **values, char **names) {
+    (void)count;
+    (void)names;
+    buffer_printf(lines, "%s\n", values[0]);
+    return SQLITE_OK;
+}
+
 json_t *skipped_records(void) {
-    process *export = process_start(
-        formatted("'%s' export '%s' --format skipped", TRAWL_PROGRAM, scene.output), NULL);
-    assert_int_equal(process_wait(export), 0);
-    return parse_json_lines(export->output);
+    sqlite3 *state = NULL;
+    buffer lines = {0};
+    sqlite3_open_v2(formatted("%s/state.db", scene.output), &state, SQLITE_OPEN_READONLY, NULL);
+    int result = sqlite3_exec(state,
+                              "SELECT json_object('url', url, 'reason', reason, 'parent', parent)"
+                              " FROM urls WHERE state = 'skipped'",
+                              append_line, &lines, NULL);
+    sqlite3_close(state);
+    assert_string_equal(sqlite3_errstr(result), sqlite3_errstr(SQLITE_OK));
+    return parse_json_lines(kept(&lines));
 }
 
 const char *skipped_reason(const char *url) {
