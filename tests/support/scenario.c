@@ -181,7 +181,7 @@ process *start_crawl(const char *arguments, ...) {
     return child;
 }
 
-const process *run_crawl(const char *arguments, ...) {
+const process *scenario_crawl(const char *arguments, ...) {
     va_list values;
     va_start(values, arguments);
     process *child = launch(fresh_crawl(), arguments, values);

@@ -62,7 +62,8 @@ FORMAT_AT(1) process *start_trawl(const char *arguments, ...);
 /* Runs it to its end, which must be `exit_code`. */
 FORMAT_AT(2) const process *run_trawl(int exit_code, const char *arguments, ...);
 /* `trawl crawl -o OUTPUT ARGUMENTS`, after removing OUTPUT. The first must end with code 0. */
-FORMAT_AT(1) const process *run_crawl(const char *arguments, ...);
+#define run_crawl(...) scenario_crawl(__VA_ARGS__) /* the library has a function of this name */
+FORMAT_AT(1) const process *scenario_crawl(const char *arguments, ...);
 FORMAT_AT(1) process *start_crawl(const char *arguments, ...);
 
 #define requests_to(pattern) server_count(scene.site, pattern)
