@@ -65,8 +65,7 @@ static bool ends_first_seed(seed_cells cells, const seed *first) {
         return false;
     if (span_ends_with(first->url, SPAN("/")) && !parts.query.length)
         return true;
-    if (span_starts_with_fold(rest, SPAN("http")) &&
-        has_scheme(span_first(rest, strlen("https://"))))
+    if (url_has_web_scheme(rest))
         return cells.separator == ' ' || !parts.query.length;
     return cells.separator != ' ' &&
            (seed_cells_are_empty(rest) || contains(seed_trim(rest), ' ') || rest.data[0] == ' ' ||

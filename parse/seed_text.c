@@ -168,8 +168,7 @@ seed_fault seed_read(seed_reader *reader, span text) {
     bool quoted = span_starts_with(text, SPAN("\""));
     text = unwrap(text);
     span scheme = url_scheme(text);
-    bool has_scheme =
-        span_equal_fold(scheme, SPAN("https")) || span_equal_fold(scheme, SPAN("http"));
+    bool has_scheme = url_has_web_scheme(text);
     if (!has_scheme && scheme.length &&
         span_starts_with(span_skip(text, scheme.length), SPAN(":/")))
         return SEED_OTHER_SCHEME;

@@ -10,6 +10,11 @@ enum {
     SITEMAP_MAX_URLS = 100000
 };
 
+/* A longer location is left out. */
+enum {
+    SITEMAP_MAX_LOCATION = 16 << 10
+};
+
 typedef enum {
     SITEMAP_NONE, /* not a sitemap: HTML, other XML, text that does not start with a URL */
     SITEMAP_WHOLE,

@@ -56,6 +56,11 @@ span url_scheme(span text) {
     return (span){0};
 }
 
+bool url_has_web_scheme(span text) {
+    return span_starts_with_fold(text, SPAN("https:")) ||
+           span_starts_with_fold(text, SPAN("http:"));
+}
+
 static bool append_port(span digits, bool secure, buffer *out) {
     uint64_t port = default_port(secure);
     if (digits.length && (!span_to_number(digits, &port) || port > UINT16_MAX))

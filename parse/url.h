@@ -40,6 +40,8 @@ url url_split(span normal);
 
 /* The scheme that `text` starts with, as written and without its colon; empty when it has none. */
 span url_scheme(span text);
+/* Whether it is http or https, in any letter case. */
+bool url_has_web_scheme(span text);
 
 /* Appends `text` with each %XX turned into its byte. */
 void url_percent_decode(span text, buffer *out);

@@ -57,7 +57,7 @@ static void agrees_with_the_standard_cases(void **state) {
     assert_int_equal(passed, 378);
 }
 
-/* The files come without answers, but a plain rule must decide its own path, or lose to another. */
+/* How many of the paths on Disallow lines are refused to us. */
 static size_t check_own_paths(span text, const robots *rules) {
     size_t refused = 0;
     while (text.length) {
@@ -92,6 +92,8 @@ static void reads_real_files(void **state) {
     print_message("%zu files: %zu refuse a path, %zu ask for a delay, %zu bytes of rules in all\n",
                   files.gl_pathc, refusing, delaying, memory);
     assert_int_equal(files.gl_pathc, 48);
+    assert_int_equal(refusing, 43);
+    assert_int_equal(delaying, 13);
     globfree(&files);
 }
 
