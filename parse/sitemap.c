@@ -10,11 +10,18 @@ enum {
     LOOKAHEAD = 16
 };
 
+typedef enum {
+    IN_MARKUP,
+    IN_CDATA,
+    IN_COMMENT
+} section;
+
 typedef struct {
     sitemap_input *input;
     buffer window;
     span unread; /* the end of the window */
-    bool has_more, in_cdata, full;
+    section section;
+    bool has_more, full;
     size_t count;
     sitemap_found *found;
     void *context;
@@ -99,25 +106,53 @@ static bool starts_reference(span text) {
     return span_starts_with(text, SPAN("&#")) && span_find(text, ';') < text.length;
 }
 
-/* Mends the two faults that would end many real sitemaps early: a bare "&" and control bytes. */
-static void mend(reading *from, buffer *out) {
-    span text = from->unread;
-    size_t end = text.length - (from->has_more ? LOOKAHEAD : 0), copied = 0;
-    for (size_t i = 0; i < end; i++) {
-        char c = text.data[i];
-        if (c == '<' && span_starts_with(span_skip(text, i), SPAN("<![CDATA[")))
-            from->in_cdata = true;
-        if (c == ']' && span_starts_with(span_skip(text, i), SPAN("]]>")))
-            from->in_cdata = false;
-        bool is_control = (uint8_t)c < ' ' && c != '\t' && c != '\n' && c != '\r';
-        if (is_control || (c == '&' && !from->in_cdata && !starts_reference(span_skip(text, i)))) {
-            buffer_append(out, span_skip(span_first(text, i), copied));
-            buffer_append(out, is_control ? SPAN(" ") : SPAN("&amp;"));
-            copied = i + 1;
+/* Passes over the marker that opens or closes a CDATA section or a comment, if one is next. */
+static bool take_marker(reading *from) {
+    static const struct {
+        const char *marker;
+        section before, after;
+    } changes[] = {
+        {"<![CDATA[", IN_MARKUP, IN_CDATA},
+        {"]]>", IN_CDATA, IN_MARKUP},
+        {"<!--", IN_MARKUP, IN_COMMENT},
+        {"-->", IN_COMMENT, IN_MARKUP},
+    };
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        if (from->section == changes[i].before && from->unread.data[0] == changes[i].marker[0] &&
+            span_starts_with(from->unread, span_of(changes[i].marker))) {
+            from->unread = span_skip(from->unread, strlen(changes[i].marker));
+            from->section = changes[i].after;
+            return true;
         }
     }
-    buffer_append(out, span_skip(span_first(text, end), copied));
-    from->unread = span_skip(text, end);
+    return false;
+}
+
+static span mended_byte(span text, section within) {
+    char c = text.data[0];
+    if (within == IN_COMMENT)
+        return (span){0};
+    if (c == '&' && (within == IN_CDATA || !starts_reference(text)))
+        return SPAN("&amp;");
+    if (within == IN_CDATA && (c == '<' || c == '>'))
+        return c == '<' ? SPAN("&lt;") : SPAN("&gt;");
+    return (uint8_t)c < ' ' && c != '\t' && c != '\n' && c != '\r' ? SPAN(" ")
+                                                                   : span_first(text, 1);
+}
+
+/* Mends the two faults that would end many real sitemaps early, a bare "&" and control bytes. CDATA
+ * becomes text and comments go, because libxml2 searches a long one anew with each piece. */
+static void mend(reading *from, buffer *out) {
+    while (from->unread.length > (from->has_more ? LOOKAHEAD : 0)) {
+        if (take_marker(from))
+            continue;
+        span bytes = mended_byte(from->unread, from->section);
+        if (bytes.length == 1)
+            buffer_push(out, bytes.data[0]);
+        else
+            buffer_append(out, bytes);
+        from->unread = span_skip(from->unread, 1);
+    }
 }
 
 static sitemap_result read_xml(reading *from) {

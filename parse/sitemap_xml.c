@@ -14,6 +14,11 @@ enum {
     MOST_NAMES = 10000
 };
 
+/* An undeclared prefix is harmless, but libxml2 formats a message for each. */
+enum {
+    MOST_COMPLAINTS = 10 * SITEMAP_MAX_URLS
+};
+
 /* Elements are matched by local name: many sitemaps have the wrong namespace. */
 typedef struct {
     const char *root, *entry;
@@ -40,7 +45,7 @@ struct sitemap_xml {
     int namespaces[MOST_DEPTH + 1];  /* in scope at each depth */
     buffer *text_of[MOST_DEPTH + 1]; /* where the text at each depth goes, or NULL */
     buffer location, fallback;
-    size_t bytes_without_event;
+    size_t bytes, bytes_without_event, complaints;
     bool in_entry, entry_given, root_closed, stopped, dropped;
 };
 
@@ -139,7 +144,9 @@ static void on_text(void *context, const xmlChar *text, int length) {
 }
 
 static void on_message(void *context, const char *message, ...) {
-    (void)context, (void)message;
+    (void)message;
+    sitemap_xml *reader = context;
+    reader->stopped |= ++reader->complaints > MOST_COMPLAINTS;
 }
 
 sitemap_xml *sitemap_xml_new(sitemap_xml_entry *entry, void *context) {
@@ -151,7 +158,7 @@ sitemap_xml *sitemap_xml_new(sitemap_xml_entry *entry, void *context) {
                               .endElementNs = on_close,
                               .characters = on_text,
                               .ignorableWhitespace = on_text,
-                              .cdataBlock = on_text,
+
                               .warning = on_message,
                               .error = on_message};
     xmlInitParser();
@@ -166,10 +173,12 @@ sitemap_xml *sitemap_xml_new(sitemap_xml_entry *entry, void *context) {
 bool sitemap_xml_feed(sitemap_xml *reader, span text) {
     if (reader->stopped || !text.length)
         return !reader->stopped;
+    reader->bytes += text.length;
     reader->bytes_without_event += text.length;
     xmlParseChunk(reader->parser, text.data, (int)text.length, false);
     reader->stopped |= !reader->parser->wellFormed || reader->bytes_without_event > LONGEST_TAG ||
-                       xmlDictSize(reader->parser->dict) > MOST_NAMES;
+                       xmlDictSize(reader->parser->dict) > MOST_NAMES ||
+                       reader->bytes > SITEMAP_MAX_BYTES;
     return !reader->stopped;
 }
 

@@ -10,7 +10,7 @@ typedef struct sitemap_xml sitemap_xml;
 typedef bool sitemap_xml_entry(void *context, span location, bool is_sitemap);
 
 sitemap_xml *sitemap_xml_new(sitemap_xml_entry *entry, void *context);
-/* Takes UTF-8 that starts at the root element. Returns false when more would be of no use. */
+/* Takes UTF-8 from the root element on. Returns false when more would be of no use. */
 bool sitemap_xml_feed(sitemap_xml *reader, span text);
 /* Frees the reader. */
 sitemap_result sitemap_xml_finish(sitemap_xml *reader);

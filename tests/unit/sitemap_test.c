@@ -117,6 +117,9 @@ static void mends_common_faults_and_keeps_what_precedes_others(void **state) {
     EXPECT("<urlset><url><x>\1\xff&nbsp;</x><loc><![CDATA[/?a&b]]>&c=1&amp;d&#38;e</loc></url></"
            "urlset>",
            SITEMAP_WHOLE, "/?a&b&c=1&d&e");
+    EXPECT("<urlset><!-- -- <![CDATA[ <url><loc>/no</loc></url> "
+           "--><url><loc><![CDATA[/<!--]]]></loc></url></urlset>",
+           SITEMAP_WHOLE, "/<!--]");
     EXPECT("<urlset><url><loc>/a</loc></url><url><loc>/b", SITEMAP_CUT, "/a");
     EXPECT("<urlset><url><loc>/a</loc></wrong><url><loc>/b</loc></url></urlset>", SITEMAP_CUT,
            "/a");
