@@ -88,19 +88,21 @@ char seed_row_separator(span row, seed_reader *reader) {
     return 0;
 }
 
-/* How surely a header's cell names the seeds; 0 when it does not. */
+/* The surest come last. */
+static const char *const column_names[] = {"address", "link",   "site",    "host",
+                                           "origin",  "domain", "website", "homepage",
+                                           "uri",     "url",    "seed"};
+
+/* 0 when a cell has none of the names, and above their count when it is exactly one. */
 static size_t rate_column_name(span name) {
-    static const char *const best_last[] = {"address", "link",   "site",    "host",
-                                            "origin",  "domain", "website", "homepage",
-                                            "uri",     "url",    "seed"};
     if (span_starts_with(name, SPAN("\"")))
         name = span_trim(span_skip(span_first(name, name.length - 1), 1));
     name.length -= span_ends_with(name, SPAN("s")) && !span_ends_with(name, SPAN("ss"));
     size_t rating = 0;
-    for (size_t i = 0; i < COUNT_OF(best_last); i++) {
-        if (span_equal_fold(name, span_of(best_last[i])))
-            return COUNT_OF(best_last) + i + 1;
-        if (span_contains_fold(name, span_of(best_last[i])))
+    for (size_t i = 0; i < COUNT_OF(column_names); i++) {
+        if (span_equal_fold(name, span_of(column_names[i])))
+            return COUNT_OF(column_names) + i + 1;
+        if (span_contains_fold(name, span_of(column_names[i])))
             rating = i + 1;
     }
     return rating;
@@ -224,9 +226,11 @@ seed_layout seed_layout_of(span text, seed_reader *reader) {
     }
     const char declared[] = {declared_separator(from.rows[0].text), '\0'};
     seed_layout layout = {.separator = declared[0]};
-    if (find_header(&from, declared[0] ? declared : SEED_SEPARATORS, &layout))
-        return layout;
     size_t first_row = first_data_row(&from);
+    bool under_lone_name = first_row && rate_column_name(seed_trim(from.rows[first_row - 1].text)) >
+                                            COUNT_OF(column_names);
+    if (!under_lone_name && find_header(&from, declared[0] ? declared : SEED_SEPARATORS, &layout))
+        return layout;
     size_t titles = first_row < MOST_TITLE_ROWS ? first_row : MOST_TITLE_ROWS;
     if (titles && first_row < from.count)
         layout.last_title_line = from.rows[titles - 1].line;

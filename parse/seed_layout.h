@@ -8,13 +8,13 @@ typedef struct {
     char separator;       /* of a table; 0 for a list */
     char doubtful;        /* in every URL of a list, so perhaps a separator after all; or 0 */
     uint64_t header_line; /* or 0 */
-    span header;          /* points into the sample */
+    span header;          /* points into the text */
     size_t column;        /* that the header names, counted from 1; or 0 */
     bool column_is_last;
     uint64_t last_title_line; /* up to here, a row that is no attempt at a URL is a title */
 } seed_layout;
 
-seed_layout seed_layout_of(span sample, seed_reader *reader);
+seed_layout seed_layout_of(span text, seed_reader *reader);
 
 /* The separator that this row shows by itself, because it cannot be part of its URL; or 0. */
 char seed_row_separator(span row, seed_reader *reader);

@@ -206,6 +206,14 @@ static void read_rows(seed_list *list, size_t kept) {
     list->pending.length = rows->rest.length;
 }
 
+/* A stray control byte costs only its line. Random bytes have one in nine. */
+static bool is_binary(span head) {
+    size_t controls = 0;
+    for (size_t i = 0; i < head.length; i++)
+        controls += (uint8_t)head.data[i] < ' ' && !ascii_is_space(head.data[i]);
+    return controls > 2 && controls > head.length / 20;
+}
+
 static const char *refusal_for(span head) {
     static const char workbook[] = "it is a workbook or a zip archive, not text; save the sheet as "
                                    "CSV, or unpack the archive";
@@ -226,7 +234,7 @@ static const char *refusal_for(span head) {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (span_starts_with_fold(span_trim(head), span_of(kinds[i].start)))
             return kinds[i].refusal;
-    if (span_find(head, '\0') < head.length)
+    if (is_binary(head))
         return "it is binary, or UTF-16 without a byte order mark; save it as UTF-8 text or CSV";
     return NULL;
 }

@@ -54,8 +54,19 @@ static size_t quoted_row_end(seed_rows *rows, span text, size_t first_end) {
     return end;
 }
 
+/* A formula that failed leaves such a word in its cell. */
+static bool starts_with_formula_error(span line) {
+    static const char *const errors[] = {"#N/A",  "#REF!",  "#VALUE!", "#DIV/0!", "#NAME?",
+                                         "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"};
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (span_starts_with(line, span_of(errors[i])))
+            return true;
+    return false;
+}
+
 static bool is_comment(span line) {
-    return span_starts_with(line, SPAN("#")) || span_starts_with(line, SPAN("// "));
+    return (span_starts_with(line, SPAN("#")) && !starts_with_formula_error(line)) ||
+           span_starts_with(line, SPAN("// "));
 }
 
 static void advance(seed_rows *rows, size_t count) {

@@ -92,6 +92,7 @@ static void keeps_separators_that_belong_to_a_url(void **state) {
     EXPECT("http://a.com/x,y.html\nhttp://a.com/p;id=1|2\nhttp://a.com/\nb.org/0,,1,00.html",
            "http://a.com/x,y.html http://a.com/p;id=1|2 http://a.com/ ~https://b.org/0,,1,00.html");
     EXPECT("url\nhttp://a.com/?u=1,http://b.org/", "http://a.com/?u=1,http://b.org/");
+    EXPECT("My seeds, March\nURL\nhttp://a.com/x,y", "http://a.com/x,y");
     EXPECT("rank,url\n1,http://a.com/x,y\n2,\"http://a.com/\"\"q\"\",z\"",
            "http://a.com/x,y http://a.com/%22q%22,z");
     EXPECT("http://me:p,w%40@a.com/", "http://a.com/ (me:p,w@)");
@@ -107,6 +108,7 @@ static void says_when_a_line_is_ambiguous(void **state) {
 static void reads_ranking_lists(void **state) {
     (void)state;
     EXPECT("1,a.com\r\n2,b.org\r\n", A_AND_B);
+    EXPECT("#N/A,a.com\n#3,c.net\n2,b.org\n", A_AND_B);
     EXPECT("1.5\ta.com\n2.25\tb.org\n", A_AND_B);
     EXPECT("Rank Domain\n  1   a.com\n 20   b.org  9.5\n", A_AND_B);
     EXPECT("GlobalRank,TldRank,Domain,TLD,RefIPs,IDN_Domain\n1,1,a.com,com,5,a.com\n"
@@ -167,6 +169,7 @@ static void reports_bad_lines_and_goes_on(void **state) {
     EXPECT("c..net\na.com\nhttp://exa mple.com/\nexa mple.com\nhttp://c.net:99999\n*.c.net\nb.org",
            "!1 ~https://a.com/ !3 !4 !5 !6 ~https://b.org/");
     EXPECT("1,a com\n2,b.org", "!1 ~https://b.org/");
+    EXPECT("a.com\nc\0.net\nb.org", "~https://a.com/ !2 ~https://b.org/");
     EXPECT("no seeds\nat all", "!1 !2");
 }
 
