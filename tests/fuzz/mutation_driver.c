@@ -18,7 +18,7 @@ static unsigned short random_state[3] = {1, 2, 3};
 static span running_input;
 
 static size_t random_below(size_t limit) {
-    return (size_t)nrand48(random_state) % limit;
+    return limit ? (size_t)nrand48(random_state) % limit : 0;
 }
 
 static size_t count_samples(void) {
