@@ -24,3 +24,6 @@ endfunction()
 add_test_folder(unit)
 add_subdirectory(fuzz)
 add_test_folder(scenarios)
+
+add_subdirectory(sites)
+add_subdirectory(bench)

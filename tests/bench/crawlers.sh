@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# The contenders. Each `run_` function measures one of them once and records the result.
+
+readonly TRAWL_LIMIT_S=600 WGET2_WINDOW_S=15 SLOW_PEER_WINDOW_S=6
+readonly TRAWL_CRAWL=("$TRAWL" -i seeds.txt -o out --delay 0)
+wget2_crawl=(wget2 -q -r -l 0 -H -O /dev/null -i seeds.txt)
+
+measure_trawl() {
+    measure "$TRAWL_LIMIT_S" "${TRAWL_CRAWL[@]}" "$@"
+}
+
+run_trawl() {
+    measure_trawl "$@"
+    record_if_clean trawl
+}
+
+add_wget2_flags() {
+    wget2_crawl+=("$@")
+}
+
+# tune_wget2 SECONDS SETTING...: tries each setting, a string of flags, for that long and keeps
+# the fastest for run_wget2.
+tune_wget2() {
+    local setting flags rate best_rate=-1
+    for setting in "${@:2}"; do
+        read -ra flags <<<"$setting"
+        measure "$1" "${wget2_crawl[@]}" "${flags[@]}"
+        rate=$(figure '.pages_per_s | round')
+        say "trying wget2 $setting: $rate pages/s"
+        if ((rate > best_rate)); then best_rate=$rate wget2_best=("${flags[@]}"); fi
+    done
+}
+
+run_wget2() {
+    measure "$WGET2_WINDOW_S" "${wget2_crawl[@]}" "${wget2_best[@]}"
+    amend ".note = \"${wget2_best[*]}\""
+    record wget2
+}
+
+run_wget_warc() {
+    measure "$SLOW_PEER_WINDOW_S" wget --no-config -q -r -l inf -H --delete-after \
+        --warc-file=crawl --warc-tempdir=. -i seeds.txt
+    record wget
+}
+
+has_scrapy() {
+    scrapy version &>/dev/null
+}
+
+# run_scrapy IN-FLIGHT PER-HOST: does nothing where Scrapy is not installed.
+run_scrapy() {
+    has_scrapy || return 0
+    measure "$SLOW_PEER_WINDOW_S" env PYTHONDONTWRITEBYTECODE=1 scrapy runspider "$BENCH/spider.py" \
+        --nolog -s CONCURRENT_REQUESTS="$1" -s CONCURRENT_REQUESTS_PER_DOMAIN="$2"
+    record Scrapy
+}
+
+# run_ceiling HOSTS PAGES
+run_ceiling() {
+    measure "$TRAWL_LIMIT_S" "$TOOLS/ceiling" "$@"
+    record libcurl
+}
+
+# speed_target PEER [GOAL]
+speed_target() {
+    target "pages/s, trawl to $1" "trawl:pages_per_s / $1:pages_per_s" ${2:+"at least" "$2"}
+}

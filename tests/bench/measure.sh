@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Runs one crawler, and records its figures and the workload's targets in $RESULTS.
+
+# measure SECONDS COMMAND...: runs the command for at most that long in work/, which holds
+# seeds.txt, and leaves the figures in figures.json. The command may add some in extra.json.
+# KEEP=1 keeps what the last run left in work/.
+measure() {
+    local work=$SCRATCH/work status=0 lines=0
+    [[ -n ${KEEP:-} ]] || rm -rf "$work"
+    mkdir -p "$work"
+    ln -f "$SCRATCH/seeds.txt" "$work/seeds.txt"
+    echo '{}' >"$work/extra.json"
+    open_web
+    env -C "$work" HOME="$work" time -o "$SCRATCH/time.json" \
+        -f '{"wall_s":%e,"user_s":%U,"system_s":%S,"peak_kb":%M}' \
+        timeout --signal=KILL --foreground "$@" &>"$SCRATCH/output.log" || status=$?
+    close_web >"$SCRATCH/audit.json"
+    if [[ -e $work/out/pages.jsonl ]]; then lines=$(wc -l <"$work/out/pages.jsonl"); fi
+    tail -q -n 1 "$SCRATCH"/{audit,time}.json "$work/extra.json" |
+        jq -cs --argjson exit "$status" --argjson lines "$lines" -f "$BENCH/figures.jq" \
+            >"$SCRATCH/figures.json"
+}
+
+# figure JQ-FILTER: a value of the last measurement.
+figure() {
+    jq -r "$1" "$SCRATCH/figures.json"
+}
+
+# amend JQ-FILTER: changes the last measurement.
+amend() {
+    local amended
+    amended=$(jq -c "$1" "$SCRATCH/figures.json")
+    echo "$amended" >"$SCRATCH/figures.json"
+}
+
+# record NAME: keeps the last measurement as this run's of that contender.
+record() {
+    jq -c --arg workload "$WORKLOAD" --arg who "$1" --argjson run "$RUN" \
+        '{$workload, $who, $run} + .' "$SCRATCH/figures.json" >>"$RESULTS"
+    say "run $RUN, $1: $(figure '.pages_per_s | round') pages/s"
+}
+
+# record_if_clean NAME [JQ-CONDITION]: a run that fails the audit or the condition does not count.
+record_if_clean() {
+    amend ".clean = (.exit == 0 and .unique >= .expected and .lines == (.records // .expected)
+        and .repeats + .forbidden + .before_robots + .missing == 0 and (${2:-true}))"
+    record "$1"
+    if [[ $(figure .clean) != true ]]; then
+        say "NOT CLEAN: $(figure tojson)"
+        tail -n 10 "$SCRATCH/output.log" >&2
+    fi
+}
+
+# target LABEL VALUE [RELATION GOAL]: a row of the first table. VALUE is CONTENDER:FIGURE, or
+# the ratio of two such with " / " between them. RELATION is "at least", "at most", "over" or "under".
+target() {
+    jq -nc --arg workload "$WORKLOAD" --arg target "$1" --arg value "$2" --arg relation "${3:-}" \
+        --argjson goal "${4:-null}" '{$workload, $target, $value, $relation, $goal}' >>"$RESULTS"
+}

@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# What is crawled. A workload calls use_simweb or use_nginx; then `open_web` starts a fresh audit
+# and `close_web` prints it as JSON.
+
+simweb_pid=
+
+# shrunk N: N, or less under SHRINK.
+shrunk() {
+    echo $((($1 + SHRINK - 1) / SHRINK))
+}
+
+# site_urls FORMAT HOSTS PAGES: each host's page 0, then each host's page 1, and so on.
+site_urls() {
+    awk -v format="$1\n" -v hosts="$2" -v pages="$3" \
+        'BEGIN { for (p = 0; p < pages; p++) for (h = 0; h < hosts; h++) printf format, h, p }'
+}
+
+start_simweb() {
+    exec 3< <(exec "$TOOLS/simweb" -d 53 "$@")
+    simweb_pid=$!
+    read -r _ <&3 || die "simweb did not start"
+}
+
+stop_simweb() {
+    [[ -n $simweb_pid ]] || return 0
+    kill "$simweb_pid"
+    cat <&3 # ends when simweb has let go of its ports
+    simweb_pid=
+}
+
+# use_simweb HOSTS PAGES [SIMWEB FLAG...]
+use_simweb() {
+    server=simweb
+    SIMWEB_FLAGS=(-H "$1" -P "$2" "${@:3}")
+    site_urls 'http://site%d.test:8080/p/%d' "$1" 1 >"$SCRATCH/seeds.txt"
+}
+
+# use_nginx HOSTS SERVER-BLOCKS: simweb only names the hosts. The workload writes seeds.txt, and
+# lists in expected.txt the pages that a crawl must get.
+use_nginx() {
+    server=nginx nginx_hosts=$1
+    make_certificate "$SCRATCH"
+    # With the system's roots too, a crawler pays for its trust store as it would on the web.
+    cat /etc/ssl/certs/ca-certificates.crt "$SCRATCH/certificate.pem" >"$SCRATCH/trusted.pem"
+    start_simweb -H "$1"
+    start_nginx "$SCRATCH" "$2" || die "nginx did not start: $(tail -n 3 "$SCRATCH/error.log")"
+}
+
+open_web() {
+    case $server in
+    simweb) start_simweb "${SIMWEB_FLAGS[@]}" ;;
+    nginx) : >"$SCRATCH/access.log" ;;
+    esac
+}
+
+close_web() {
+    case $server in
+    simweb)
+        wget --no-config -qO- http://127.0.0.1:8080/__stats
+        stop_simweb
+        ;;
+    nginx)
+        awk -v hosts="$nginx_hosts" -f "$BENCH/nginx_audit.awk" "$SCRATCH/expected.txt" \
+            "$SCRATCH/access.log"
+        ;;
+    esac
+}

@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# Finding the links of real pages on one core, against libxml2's SAX HTML parser.
+pages=$BENCH/../../../shared/cases/pages
+
+target "MB/s, trawl to libxml2" "trawl:mb_per_s / libxml2:mb_per_s" "at least" 8
+target "MB/s of trawl" trawl:mb_per_s
+
+round() {
+    if [[ ! -d $pages ]]; then
+        say "SKIPPED: the pages are absent from $(readlink -m "$pages")"
+        return
+    fi
+    for parser in trawl libxml2; do
+        "$TOOLS/find_links" "$parser" "$pages" >"$SCRATCH/figures.json"
+        amend '.note = "\(.links) links"'
+        record "$parser"
+    done
+}
