@@ -50,10 +50,10 @@ static void withdraw(http_transfer *transfer) {
     list_remove(run->shard ? &client->running : &client->queued, &transfer->node);
     if (!run->shard)
         return;
-    loop_timer_stop(client->reactor, &transfer->deadline);
     stop_connecting(transfer);
     curl_multi_remove_handle(run->shard->multi, transfer->easy);
     sockets_end_attempts(&run->attempts, NULL);
+    loop_timer_stop(client->reactor, &transfer->deadline);
     run->shard = NULL;
 }
 
@@ -61,6 +61,10 @@ static void retire(http_transfer *transfer, bool reusable) {
     http_client *client = transfer->client;
     if (transfer->run.exchange->last_for_host)
         sockets_dismiss_host(client->sockets, transfer->run.to.host_hash);
+    /* When an HTTP/2 stream ends early, libcurl 7.88 leaves what it has read for the others unseen.
+     */
+    if (!reusable && transfer->run.sends && transfer->run.to.secure)
+        sockets_recheck(client->sockets, &transfer->run.to);
     transfer->run.exchange->transfer = NULL;
     if (reusable)
         list_insert(&client->spares[transfer->proxied], &transfer->node,
@@ -272,6 +276,7 @@ void http_start(http_client *client, http_exchange *exchange) {
     transfer->run =
         (transfer_run){.exchange = exchange,
                        .target = target,
+                       .attempts.lost = transfer_on_attempt_lost,
                        .to = {.origin = target.origin,
                               .host_hash = XXH3_64bits(target.host.data, target.host.length),
                               .secure = target.secure,
@@ -282,7 +287,7 @@ void http_start(http_client *client, http_exchange *exchange) {
 }
 
 void http_cancel(http_client *client, http_exchange *exchange) {
-    (void)client;
+    (void)client; /* the transfer knows it */
     http_transfer *transfer = exchange->transfer;
     if (!transfer)
         return;

@@ -29,7 +29,7 @@ typedef struct {
     unsigned sends;     /* more than one when a reused connection turned out to be dead */
     int socket_errno;   /* why no socket could be opened */
     bool opened_socket; /* since the last send */
-    bool awaits_protocol, may_race;
+    bool awaits_protocol, may_race, needs_nudge;
     int64_t started_ms;
     int64_t pace_since_ms; /* the stall rule counts `pace_bytes` from here */
     uint64_t pace_bytes;
@@ -76,6 +76,7 @@ void client_finish(http_transfer *transfer, CURLcode result);
 http_transfer *transfer_new(http_client *client, bool proxied);
 void transfer_free(http_transfer *transfer); /* accepts NULL */
 void transfer_start_clock(http_transfer *transfer);
+void transfer_on_attempt_lost(socket_attempts *attempts);
 
 /* request.c */
 CURLcode request_prepare(http_transfer *transfer);

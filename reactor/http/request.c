@@ -10,7 +10,7 @@ enum {
     LARGEST_BUFFER = 64 * 1024,
     SMALLEST_BUFFER = 8 * 1024,
     TLS_RECORD = 16 * 1024,
-    ALL_BUFFERS = 64 << 20
+    ALL_BUFFERS = 16 << 20
 };
 
 static void set_if_changed(CURL *easy, CURLoption option, long *current, long value) {

@@ -7,7 +7,10 @@
 #include "reactor/socket_address.h"
 
 enum {
-    MAX_BUCKETS = 1 << 16
+    MAX_BUCKETS = 1 << 16,
+    PORTIONS_A_WINDOW = 5,
+    SMALLEST_WINDOW = 8 * 1024,
+    LARGEST_WINDOW = 200 * 1024 /* Linux grants no more unless it tunes the size itself */
 };
 
 typedef enum {
@@ -24,8 +27,8 @@ struct http_socket {
     unsigned wanted; /* the events that libcurl waits for; none when the connection is idle */
     bool dismissed;
     int64_t released_ms;
-    http_socket **attempt; /* its transfer's pointer to it, while connecting */
-    list *queue;           /* the table's list that `in_queue` is on, or NULL */
+    socket_attempts *attempts; /* its transfer's, while connecting */
+    list *queue;               /* the table's list that `in_queue` is on, or NULL */
     list_node in_queue, in_bucket;
     address peer;
     destination to;
@@ -90,8 +93,10 @@ static void forget(http_socket *gone) {
     watch(gone, 0);
     move_to(gone, NULL);
     list_remove(&table->buckets[bucket_of(table, gone->to.host_hash)], &gone->in_bucket);
-    if (gone->attempt)
-        *gone->attempt = NULL;
+    if (gone->attempts) {
+        gone->attempts->by_family[gone->attempts->by_family[1] == gone] = NULL;
+        gone->attempts->lost(gone->attempts);
+    }
     table->by_fd[gone->fd] = NULL;
     table->count -= gone->phase != SOCKET_FOREIGN;
     free(gone);
@@ -139,6 +144,12 @@ static bool must_hold(const http_socket *ready) {
            (table->held.first || rate_ready_ms(table->rate) > loop_now_ms(table->reactor));
 }
 
+static void hold(http_socket *held) {
+    watch(held, 0);
+    move_to(held, &held->table->held);
+    announce(held->table);
+}
+
 static void tell_curl(const http_socket *ready, unsigned events) {
     const socket_listener *listener = &ready->table->listener;
     listener->ready(listener->context, ready->to.host_hash, ready->fd,
@@ -153,9 +164,7 @@ static void on_event(loop_watcher *watcher, unsigned events) {
         on_idle_event(ready, events);
     } else if (events == LOOP_READ && must_hold(ready)) {
         /* Not reading slows the sender. curl_easy_pause would let HTTP/2 pile up in memory. */
-        watch(ready, 0);
-        move_to(ready, &ready->table->held);
-        announce(ready->table);
+        hold(ready);
     } else {
         tell_curl(ready, events);
     }
@@ -189,7 +198,16 @@ static http_socket *add(socket_table *table, int fd, socket_phase phase, const d
     return table->by_fd[fd] = added;
 }
 
-/* libcurl 7.88 closes a socket that failed to connect without any callback. If the next attempt
+/* What the kernel buffers has already crossed the line, so under a low rate it may buffer little.
+ */
+static void limit_window(const socket_table *table, int fd) {
+    uint64_t window = table->rate ? rate_portion(table->rate) * PORTIONS_A_WINDOW : UINT64_MAX;
+    int size = window < SMALLEST_WINDOW ? SMALLEST_WINDOW : (int)window;
+    if (window <= LARGEST_WINDOW)
+        setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &size, sizeof size);
+}
+
+/* libcurl 7.88 gives up a slow attempt without any callback. If the next attempt
  * gets the same descriptor, it believes that this is still watched. */
 int sockets_open(socket_table *table, socket_attempts *attempts, const destination *to,
                  const struct curl_sockaddr *peer) {
@@ -201,13 +219,14 @@ int sockets_open(socket_table *table, socket_attempts *attempts, const destinati
     int fd = socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
     if (fd < 0)
         return -1;
+    limit_window(table, fd);
     unsigned still_wanted = find(table, fd) ? find(table, fd)->wanted : 0;
     if (find(table, fd))
         forget(find(table, fd));
     if (*attempt)
         forget(*attempt);
     http_socket *opened = *attempt = add(table, fd, SOCKET_CONNECTING, to);
-    opened->attempt = attempt;
+    opened->attempts = attempts;
     opened->peer = address_of_socket(&peer->addr);
     opened->wanted = still_wanted;
     watch(opened, still_wanted);
@@ -254,7 +273,7 @@ bool sockets_end_attempts(socket_attempts *attempts, const address *winner) {
         }
         won = true;
         attempts->by_family[i] = NULL;
-        tried->attempt = NULL;
+        tried->attempts = NULL;
         tried->phase = SOCKET_CONNECTED;
         if (!tried->wanted)
             make_idle(tried);
@@ -263,12 +282,12 @@ bool sockets_end_attempts(socket_attempts *attempts, const address *winner) {
 }
 
 /* The connection to `to` that follows `previous`, or the first when that is NULL. */
-static const http_socket *next_to(const socket_table *table, const destination *to,
-                                  const http_socket *previous) {
+static http_socket *next_to(const socket_table *table, const destination *to,
+                            const http_socket *previous) {
     list_node *node =
         previous ? previous->in_bucket.next : table->buckets[bucket_of(table, to->host_hash)].first;
     for (; node; node = node->next) {
-        const http_socket *found = CONTAINER_OF(node, http_socket, in_bucket);
+        http_socket *found = CONTAINER_OF(node, http_socket, in_bucket);
         if (found->phase == SOCKET_CONNECTED && found->to.proxied == to->proxied &&
             span_equal(found->to.origin, to->origin))
             return found;
@@ -287,8 +306,16 @@ bool sockets_any_idle(const socket_table *table, const destination *to) {
     return false;
 }
 
+void sockets_recheck(socket_table *table, const destination *to) {
+    for (http_socket *each = NULL; (each = next_to(table, to, each));)
+        if (each->wanted && !each->queue)
+            hold(each);
+}
+
 int64_t sockets_last_held_ms(const socket_table *table, const destination *to) {
     int64_t last_ms = 0;
+    if (!table->rate)
+        return 0;
     for (const http_socket *each = NULL; (each = next_to(table, to, each));) {
         if (each->queue == &table->held)
             return loop_now_ms(table->reactor);

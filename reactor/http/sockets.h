@@ -20,7 +20,8 @@ typedef struct {
 } destination;
 
 /* One transfer's sockets that are still connecting: at most one for each address family. */
-typedef struct {
+typedef struct socket_attempts {
+    void (*lost)(struct socket_attempts *attempts); /* one of them was closed */
     http_socket *by_family[2];
 } socket_attempts;
 
@@ -58,6 +59,8 @@ const destination *sockets_oldest_idle(const socket_table *table);
 /* libcurl would not close the one that these last gave: offer the others first. */
 void sockets_pass_over(socket_table *table, const destination *given);
 
+/* Has libcurl read again from the busy connections to `to`, though nothing new has arrived. */
+void sockets_recheck(socket_table *table, const destination *to);
 bool sockets_any_held(const socket_table *table);
 void sockets_release_held(socket_table *table); /* reads from the one that has waited longest */
 #endif

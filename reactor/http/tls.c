@@ -86,15 +86,16 @@ static session_slot *slot_of(const SSL *connection) {
     return SSL_CTX_get_app_data(SSL_get_SSL_CTX(connection));
 }
 
-/* Returns 1 to keep the reference. A host that is an address has no name to file it under. */
+/* A slot holds a copy and lends copies, because OpenSSL spoils the session of a connection that
+ * ends without a TLS shutdown. A host that is an address has no name to file it under. */
 static int keep_session(SSL *connection, SSL_SESSION *session) {
     const char *name = SSL_get_servername(connection, TLSEXT_NAMETYPE_host_name);
     if (!name)
         return 0;
     session_slot *slot = slot_of(connection);
     empty_slot(slot);
-    *slot = (session_slot){session, span_copy(span_of(name))};
-    return 1;
+    *slot = (session_slot){SSL_SESSION_dup(session), span_copy(span_of(name))};
+    return 0;
 }
 
 /* libcurl never shows the SSL object before the handshake; this callback is the first chance. */
@@ -104,8 +105,11 @@ static void offer_session(const SSL *connection, int stage, int result) {
         return;
     const session_slot *slot = slot_of(connection);
     const char *name = SSL_get_servername(connection, TLSEXT_NAMETYPE_host_name);
-    if (name && slot->session && strcmp(name, slot->server_name) == 0)
-        SSL_set_session((SSL *)connection, slot->session);
+    if (!name || !slot->session || strcmp(name, slot->server_name) != 0)
+        return;
+    SSL_SESSION *copy = SSL_SESSION_dup(slot->session);
+    SSL_set_session((SSL *)connection, copy);
+    SSL_SESSION_free(copy);
 }
 
 bool tls_prepare(tls_shared *shared, void *ssl_context, uint64_t origin_hash) {

@@ -45,12 +45,28 @@ void transfer_start_clock(http_transfer *transfer) {
     arm_deadline(transfer);
 }
 
+void transfer_on_attempt_lost(socket_attempts *attempts) {
+    http_transfer *transfer = CONTAINER_OF(attempts, http_transfer, run.attempts);
+    transfer->run.needs_nudge = true;
+    loop_timer_start(transfer->client->reactor, &transfer->deadline, 0);
+}
+
+/* After a failed attempt, libcurl 7.88 sleeps for seconds before it tries the next address.
+ * Ending a pause is the one public way to make a transfer run now. */
+static void nudge(http_transfer *transfer) {
+    transfer->run.needs_nudge = false;
+    curl_easy_pause(transfer->easy, CURLPAUSE_RECV);
+    curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
+}
+
 /* The timer is not moved as bytes arrive; it looks again when it fires. */
 static void on_deadline(loop_timer *timer) {
     http_transfer *transfer = CONTAINER_OF(timer, http_transfer, deadline);
     http_client *client = transfer->client;
     transfer_run *run = &transfer->run;
     int64_t now_ms = loop_now_ms(client->reactor);
+    if (run->needs_nudge)
+        nudge(transfer);
     int64_t held_ms = run->sends ? sockets_last_held_ms(client->sockets, &run->to) : 0;
     if (held_ms > run->pace_since_ms)
         restart_pace(run, held_ms);
@@ -139,7 +155,7 @@ static int on_connected(void *context, char *peer, char *local, int peer_port, i
     client_connected(transfer,
                      sockets_end_attempts(&run->attempts, known ? &response->peer : NULL));
     run->sends++;
-    run->opened_socket = false;
+    run->opened_socket = run->needs_nudge = false;
     run->socket_errno = 0;
     restart_pace(run, clock_monotonic_ms());
     arm_deadline(transfer);

@@ -1,0 +1,154 @@
+/* TLS and HTTP/2, against nginx. */
+#include "tests/support/fetcher.h"
+#include "tests/support/files.h"
+#include "tests/support/nginx.h"
+#include "tests/support/process.h"
+
+enum {
+    LARGE = 300000
+};
+
+static const char *folder;
+static nginx_site nginx;
+
+static int start_nginx(void **state) {
+    (void)state;
+    folder = make_temporary_folder();
+    nginx = nginx_start(folder, "gzip off;"
+                                "location = /connection { return 200 $connection; }"
+                                "location = /resumed { return 200 $ssl_session_reused; }"
+                                "location = /slow { limit_rate 200k; }");
+    put_file(formatted("%s/slow", nginx.root), span_of(repeated("x", LARGE)));
+    put_file(formatted("%s/large", nginx.root), span_of(repeated("x", LARGE)));
+    return 0;
+}
+
+static int stop_nginx(void **state) {
+    (void)state;
+    process_end_all();
+    remove_tree(folder);
+    return 0;
+}
+
+static fetch *secure(fetcher *web, const char *host, const char *path) {
+    return fetch_new(web, formatted("https://%s:%d%s", host, nginx.tls_port, path), "127.0.0.1");
+}
+
+static void certificates_are_verified(void **state) {
+    fetcher *web = *state;
+    const http_response *untrusted = fetch_run(secure(web, "secure.example", "/large"));
+    assert_int_equal(untrusted->error, FETCH_TLS);
+    assert_contains(untrusted->detail, "certificate");
+    fetcher_configure(web, .cacert = nginx.authority);
+    assert_int_equal(fetch_run(secure(web, "secure.example", "/large"))->status, 200);
+    assert_int_equal(fetch_run(secure(web, "127.0.0.1", "/large"))->status, 200);
+    for (int attempt = 0; attempt < 2; attempt++)
+        assert_int_equal(fetch_run(secure(web, "other.example", "/large"))->error, FETCH_TLS);
+    fetcher_configure(web, .insecure = true);
+    assert_int_equal(fetch_run(secure(web, "other.example", "/large"))->status, 200);
+    assert_int_equal(fetch_local(web, "https://a.example:{port}/")->exchange.response.error,
+                     FETCH_TLS);
+}
+
+static void a_bad_authority_file_is_refused(void **state) {
+    const fetcher *web = *state;
+    problem error;
+    http_settings settings = {.cacert = formatted("%s/missing", folder)};
+    assert_null(http_client_new(web->reactor, &settings, &error));
+    assert_contains(error.text, "missing: No such file");
+    settings.cacert = formatted("%s/large", nginx.root);
+    assert_null(http_client_new(web->reactor, &settings, &error));
+    assert_contains(error.text, "give a PEM file");
+}
+
+static void first_requests_share_one_connection(void **state) {
+    fetcher *web = *state;
+    fetcher_configure(web, .cacert = nginx.authority, .keep_request_head = true);
+    fetch *pages[100];
+    for (size_t i = 0; i < COUNT_OF(pages); i++)
+        pages[i] = fetch_start(secure(web, "secure.example", "/connection"));
+    fetcher_await(web, web->running == 0);
+    for (size_t i = 0; i < COUNT_OF(pages); i++) {
+        const http_response *response = &pages[i]->exchange.response;
+        assert_int_equal(response->version, 20);
+        assert_contains(response->head.data, "HTTP/1.1 200 \r\n");
+        assert_contains(response->request_head.data, "GET /connection HTTP/1.1\r\nHost: secure.");
+        assert_true(response->has_peer);
+        assert_string_equal(pages[i]->body.data, pages[0]->body.data);
+    }
+}
+
+static void ending_one_stream_spares_the_others(void **state) {
+    fetcher *web = *state;
+    fetcher_configure(web, .cacert = nginx.authority);
+    const fetch *slow = fetch_start(secure(web, "secure.example", "/slow"));
+    fetch *cancelled = fetch_start(secure(web, "secure.example", "/slow"));
+    fetcher_await(web, cancelled->sent);
+    http_cancel(web->client, &cancelled->exchange);
+    web->running--;
+    fetch *cut = secure(web, "secure.example", "/large"),
+          *last = secure(web, "secure.example", "/large");
+    cut->body_limit = 1;
+    last->exchange.last_for_host = true;
+    fetch_start(cut);
+    fetch_run(last);
+    assert_true(cut->exchange.response.cut);
+    assert_string_equal(last->exchange.response.detail, "");
+    assert_string_equal(slow->exchange.response.detail, "");
+    assert_int_equal(last->body.length, LARGE);
+    assert_int_equal(slow->body.length, LARGE);
+    assert_int_equal(slow->sent, 1);
+    fetcher_await(web, count_client_sockets(nginx.tls_port) == 0);
+}
+
+static void a_new_connection_resumes_its_own_session(void **state) {
+    fetcher *web = *state;
+    fetcher_configure(web, .cacert = nginx.authority);
+    static const struct {
+        const char *host, *resumed;
+    } visits[] = {{"secure.example", "."}, {"secure.example", "r"}, {"www.secure.example", "."}};
+    for (size_t i = 0; i < COUNT_OF(visits); i++) {
+        fetch *page = secure(web, visits[i].host, "/resumed");
+        page->exchange.last_for_host = true;
+        fetch_run(page);
+        assert_string_equal(page->body.data, visits[i].resumed);
+    }
+}
+
+static void idle_connections_make_room(void **state) {
+    fetcher *web = *state;
+    fetcher_configure(web, .insecure = true, .max_connections = 2);
+    for (int i = 0; i < 5; i++) {
+        assert_int_equal(fetch_run(secure(web, formatted("h%d.example", i), "/large"))->status,
+                         200);
+        assert_in_range(count_client_sockets(nginx.tls_port), 1, 2);
+    }
+}
+
+static void the_rate_limit_slows_streams(void **state) {
+    fetcher *web = *state;
+    http_rate *rate = http_rate_new(2 * LARGE);
+    fetcher_configure(web, .insecure = true, .rate = rate);
+    int64_t start_ms = monotonic_ms();
+    for (int i = 0; i < 2; i++) {
+        fetch *page = secure(web, "secure.example", "/large");
+        fetch_run(page);
+        assert_int_equal(page->body.length, LARGE);
+    }
+    assert_true(monotonic_ms() - start_ms >= 400);
+    fetcher_configure(web, .rate = NULL);
+    http_rate_free(rate);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        FETCHER_TEST(certificates_are_verified),
+        FETCHER_TEST(a_bad_authority_file_is_refused),
+        FETCHER_TEST(first_requests_share_one_connection),
+        FETCHER_TEST(ending_one_stream_spares_the_others),
+        FETCHER_TEST(a_new_connection_resumes_its_own_session),
+        FETCHER_TEST(idle_connections_make_room),
+        FETCHER_TEST(the_rate_limit_slows_streams),
+    };
+    return cmocka_run_group_tests(tests, start_nginx, stop_nginx);
+}
