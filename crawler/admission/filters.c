@@ -1,0 +1,121 @@
+#include "crawler/admission/filters.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+/* A hostile URL must not make a careless pattern run for ever. Past this it does not match. */
+enum { MATCH_LIMIT = 1000000 };
+
+typedef struct {
+    const text_list *sources;
+    pcre2_code **compiled;
+} pattern_list;
+
+struct filters {
+    pattern_list include, exclude;
+    pcre2_match_data *match;
+    pcre2_match_context *limits;
+};
+
+static bool compile(pattern_list *patterns, const text_list *sources, problem *error) {
+    patterns->sources = sources;
+    patterns->compiled = memory_zeroed(sources->count + 1, sizeof(pcre2_code *));
+    for (size_t i = 0; i < sources->count; i++) {
+        int code;
+        PCRE2_SIZE offset;
+        patterns->compiled[i] = pcre2_compile((PCRE2_SPTR)sources->items[i], PCRE2_ZERO_TERMINATED,
+                                              0, &code, &offset, NULL);
+        if (!patterns->compiled[i])
+            return problem_set(error, "'%s' is not a valid PCRE2 pattern", sources->items[i]);
+        pcre2_jit_compile(patterns->compiled[i], PCRE2_JIT_COMPLETE);
+    }
+    return true;
+}
+
+static void release(pattern_list *patterns) {
+    for (pcre2_code **code = patterns->compiled; code && *code; code++)
+        pcre2_code_free(*code);
+    free(patterns->compiled);
+}
+
+filters *filters_new(const text_list *include, const text_list *exclude, problem *error) {
+    filters *rules = memory_zeroed(1, sizeof *rules);
+    rules->match = pcre2_match_data_create(1, NULL);
+    rules->limits = pcre2_match_context_create(NULL);
+    pcre2_set_match_limit(rules->limits, MATCH_LIMIT);
+    if (compile(&rules->include, include, error) && compile(&rules->exclude, exclude, error))
+        return rules;
+    filters_free(rules);
+    return NULL;
+}
+
+void filters_free(filters *rules) {
+    if (!rules)
+        return;
+    release(&rules->include);
+    release(&rules->exclude);
+    pcre2_match_data_free(rules->match);
+    pcre2_match_context_free(rules->limits);
+    free(rules);
+}
+
+static const char *first_match(filters *rules, const pattern_list *patterns, span location) {
+    for (size_t i = 0; i < patterns->sources->count; i++)
+        if (pcre2_match(patterns->compiled[i], (PCRE2_SPTR)location.data, location.length, 0, 0,
+                        rules->match, rules->limits) >= 0)
+            return patterns->sources->items[i];
+    return NULL;
+}
+
+bool filters_include(filters *rules, span location) {
+    return !rules->include.sources->count || first_match(rules, &rules->include, location);
+}
+
+const char *filters_exclusion(filters *rules, span location) {
+    return first_match(rules, &rules->exclude, location);
+}
+
+bool wildcard_matches(span pattern, span text) {
+    size_t star = span_find(pattern, '*');
+    if (star == pattern.length)
+        return span_equal(pattern, text);
+    if (!span_starts_with(text, span_cut(&pattern, '*')))
+        return false;
+    text = span_skip(text, star);
+    while (span_find(pattern, '*') < pattern.length) {
+        span part = span_cut(&pattern, '*');
+        while (text.length && !span_starts_with(text, part))
+            text = span_skip(text, 1);
+        if (text.length < part.length)
+            return false;
+        text = span_skip(text, part.length);
+    }
+    return span_ends_with(text, pattern);
+}
+
+static bool is_stripped(const text_list *names, span parameter) {
+    span name = span_cut(&parameter, '=');
+    for (size_t i = 0; i < names->count; i++)
+        if (wildcard_matches(span_of(names->items[i]), name))
+            return true;
+    return false;
+}
+
+size_t strip_parameters(const text_list *names, char *location, size_t length) {
+    if (!names->count)
+        return length;
+    size_t query = span_find((span){location, length}, '?');
+    size_t end = query;
+    bool changed = false;
+    for (span rest = span_skip((span){location, length}, query + 1); rest.length;) {
+        span parameter = span_cut(&rest, '&');
+        if (is_stripped(names, parameter)) {
+            changed = true;
+            continue;
+        }
+        location[end] = end == query ? '?' : '&';
+        memmove(location + end + 1, parameter.data, parameter.length);
+        end += parameter.length + 1;
+    }
+    return changed ? end : length;
+}

@@ -1,0 +1,50 @@
+/* crawler/admission/ledger.h: every URL's way into the crawl, and its way out.
+ * One lock covers the seen-set and the journal's new rows. So whoever finds a URL already seen
+ * knows that its row is ahead of theirs in the journal, and no crash can lose the link.
+ * Thread: any. Memory: arguments are borrowed for the call. */
+#ifndef CRAWLER_ADMISSION_LEDGER_H
+#define CRAWLER_ADMISSION_LEDGER_H
+#include "crawler/counters.h"
+#include "crawler/settings.h"
+#include "parse/links.h"
+#include "storage/journal.h"
+
+typedef struct ledger ledger;
+
+/* The seam to whatever shares out the hosts. Called with the ledger's lock held. */
+typedef struct {
+    void (*deliver)(void *context, const url_row *row, const url *location);
+    void *context;
+} ledger_outlet;
+
+/* Borrows `options`, `log` and `counts`. */
+ledger *ledger_new(const settings *options, journal *log, const folder_totals *totals,
+                   counters *counts, ledger_outlet outlet, problem *error);
+void ledger_free(ledger *book); /* accepts NULL */
+
+/* `flags` may hold URL_BARE and URL_VOUCHED. Returns whether the crawl did not know the seed. */
+bool ledger_add_seed(ledger *book, span location, uint32_t flags);
+/* Judges the links of `page`. `flags` are added to those of its LINK_PAGE links. */
+void ledger_add_links(ledger *book, const url_row *page, const link_list *links, uint32_t flags);
+
+typedef enum { REDIRECT_NEW, REDIRECT_KNOWN, REDIRECT_LOOP } redirect_result;
+/* Judges a redirect's target. When it is new and `kept` is not NULL, it is not delivered: `kept`
+ * is filled, borrowing `target` and `from`, and the caller must see to it. */
+redirect_result ledger_add_redirect(ledger *book, const url_row *from, span target, url_row *kept);
+
+/* Call before working on a delivered row. False when a better row has replaced it. */
+bool ledger_claim(ledger *book, const url_row *row);
+/* Ends a claimed row without a line: URL_CLOSED when `reason` is SKIP_NONE, else URL_SKIPPED. */
+void ledger_dismiss(ledger *book, const url_row *row, skip_reason reason, span detail);
+/* Ends a claimed row, or none, with what the pipeline made of it. */
+void ledger_finish(ledger *book, const journal_page *page);
+
+bool ledger_is_seed_origin(ledger *book, span origin);
+bool ledger_vouches_for(ledger *book, span host);
+
+/* For a resume: pass each saved note, then each row. Queued rows are delivered if `deliver`. */
+void ledger_restore_note(ledger *book, const char *name, const char *value);
+void ledger_restore(ledger *book, const url_row *row, bool deliver);
+/* Judges a restored row by the present options, and delivers it if it is to be fetched. */
+void ledger_rejudge(ledger *book, const url_row *row);
+#endif

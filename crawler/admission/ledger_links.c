@@ -1,0 +1,104 @@
+/* The ledger's hot path: a page's links, nearly all of which were seen before. */
+#include "crawler/admission/ledger_state.h"
+
+/* The lock is let go after each batch, so that a page of 200,000 links does not stall a reactor. */
+enum { BATCH = 128 };
+
+typedef struct {
+    ledger *book;
+    const url_row *page;
+    const link_list *links;
+    uint32_t page_link_flags;
+    size_t *candidates; /* indexes of the links that are not plain repeats */
+    size_t count, capacity;
+} link_work;
+
+static url_row row_for(const link_work *work, size_t index) {
+    const page_link *link = &work->links->items[index];
+    const url_row *page = work->page;
+    url_row row = {.url = span_first(link_text(work->links, link->target), MAX_URL_LENGTH + 1),
+                   .parent = page->url,
+                   .depth = page->depth + 1};
+    if (link->kind == LINK_PAGE) {
+        row.flags = work->page_link_flags;
+    } else if (link->kind == LINK_REQUISITE) {
+        row.flags = URL_REQUISITE;
+        row.hops = page->flags & URL_REQUISITE ? page->hops + 1 : 0;
+    } else {
+        row.flags = URL_SITEMAP | (page->flags & URL_UNLISTED);
+        row.depth = page->depth;
+        row.hops = page->hops + 1;
+    }
+    return row;
+}
+
+static bool is_a_seed_too(const ledger *book, const url_row *sitemap) {
+    uint8_t state = seen_get(book->seen, fingerprint_of(sitemap->url));
+    return seen_is_admitted(state) && !(state & SEEN_DEPTH);
+}
+
+static void drop_repeats(link_work *work, size_t first, size_t count) {
+    ledger *book = work->book;
+    uint64_t fingerprints[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        url_row row = row_for(work, first + i);
+        fingerprints[i] = row_fingerprint(&row);
+    }
+    pthread_mutex_lock(&book->lock);
+    for (size_t i = 0; i < count; i++)
+        seen_prefetch(book->seen, fingerprints[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (!ledger_may_improve(book, seen_get(book->seen, fingerprints[i]), work->page->depth + 1))
+            continue;
+        work->candidates =
+            memory_grow(work->candidates, &work->capacity, work->count + 1, sizeof(size_t));
+        work->candidates[work->count++] = first + i;
+    }
+    pthread_mutex_unlock(&book->lock);
+}
+
+static void let_others_in(ledger *book, size_t done) {
+    if (done % BATCH != BATCH - 1)
+        return;
+    pthread_mutex_unlock(&book->lock);
+    pthread_mutex_lock(&book->lock);
+}
+
+static void find_fruit(const link_work *work, trap_page *page) {
+    ledger *book = work->book;
+    for (size_t i = 0; i < work->count && !page->fruitful; i++) {
+        url_row row = row_for(work, work->candidates[i]);
+        url link = url_split(row.url);
+        if (!(row.flags & URL_REQUISITE) && !rules_judge(&book->rules, &row, &link, NULL))
+            traps_note_link(book->trap_rules, page, &link);
+        let_others_in(book, i);
+    }
+}
+
+static void enter_candidates(const link_work *work) {
+    ledger *book = work->book;
+    trap_page page = traps_page(work->page->url, work->page->trail);
+    pthread_mutex_lock(&book->lock);
+    find_fruit(work, &page);
+    for (size_t i = 0; i < work->count; i++) {
+        url_row row = row_for(work, work->candidates[i]);
+        url link = url_split(row.url);
+        if (!(row.flags & URL_REQUISITE))
+            row.trail = traps_trail(&page, &link);
+        if (!(row.flags & URL_UNLISTED && is_a_seed_too(book, &row)) &&
+            ledger_enter(book, &row, &link, row_fingerprint(&row)))
+            book->outlet.deliver(book->outlet.context, &row, &link);
+        let_others_in(book, i);
+    }
+    pthread_mutex_unlock(&book->lock);
+}
+
+void ledger_add_links(ledger *book, const url_row *page, const link_list *links, uint32_t flags) {
+    link_work work = {.book = book, .page = page, .links = links, .page_link_flags = flags};
+    for (size_t first = 0; first < links->count; first += BATCH)
+        drop_repeats(&work, first, links->count - first < BATCH ? links->count - first : BATCH);
+    if (work.count)
+        enter_candidates(&work);
+    free(work.candidates);
+    counter_add(book->counts, COUNTER_LINKS, (int64_t)links->count);
+}

@@ -1,0 +1,54 @@
+/* crawler/admission/ledger_state.h: the inside of the ledger, for the files that implement it.
+ * Thread: the functions here need the ledger's lock. */
+#ifndef CRAWLER_ADMISSION_LEDGER_STATE_H
+#define CRAWLER_ADMISSION_LEDGER_STATE_H
+#include <pthread.h>
+
+#include "crawler/admission/ledger.h"
+#include "crawler/admission/rules.h"
+#include "crawler/admission/traps.h"
+
+/* A URL's byte in the seen-set: the skip_reason of a refusal, or one of these with its depth. */
+enum { SEEN_DEPTH = 0x3f, SEEN_QUEUED = 0x40, SEEN_CLAIMED = 0x80 };
+enum { RECENT_REDIRECTS = 1 << 14 };
+
+/* Prefixes a note that holds the flags of a start which widened the scope and has no row for it. */
+#define START_NOTE "start "
+
+struct ledger {
+    pthread_mutex_t lock;
+    admission_rules rules;
+    traps *trap_rules;
+    seen_set *seen;
+    journal *log;
+    counters *counts;
+    ledger_outlet outlet;
+    uint64_t last_id;
+    buffer rule;
+    struct {
+        uint64_t from, to;
+    } redirects[RECENT_REDIRECTS];
+};
+
+static inline bool seen_is_admitted(uint8_t state) {
+    return state & (SEEN_QUEUED | SEEN_CLAIMED);
+}
+
+static inline uint8_t seen_with_depth(unsigned stage, uint32_t depth) {
+    return (uint8_t)(stage | (depth < SEEN_DEPTH ? depth : SEEN_DEPTH));
+}
+
+/* A sitemap that robots.txt names is kept apart from a page at the same URL, which needs a line. */
+static inline uint64_t row_fingerprint(const url_row *row) {
+    return fingerprint_of(row->url) ^ (row->flags & URL_UNLISTED ? UINT64_C(0x5173a95173a95173) : 0);
+}
+
+/* Moves the counters by `change` for a row that is queued, or skipped for `reason`. */
+void ledger_count(ledger *book, const url_row *row, skip_reason reason, int64_t change);
+/* Whether a URL in `state` could fare better, or at all, now that it is found at `depth`. */
+bool ledger_may_improve(const ledger *book, uint8_t state, uint32_t depth);
+/* All the rules' verdict; the ledger's `rule` then holds what decided. */
+skip_reason ledger_judge(ledger *book, const url_row *row, const url *link);
+/* Judges the row and records the result. Returns whether it is now queued, and so to be delivered. */
+bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerprint);
+#endif

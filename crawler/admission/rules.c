@@ -1,0 +1,73 @@
+#include "crawler/admission/rules.h"
+
+#include <inttypes.h>
+
+#include "storage/seen.h"
+
+__attribute__((format(printf, 3, 4))) static skip_reason refuse(buffer *rule, skip_reason reason,
+                                                                const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (rule)
+        buffer_vprintf(rule, format, arguments);
+    va_end(arguments);
+    return reason;
+}
+
+static skip_reason judge_link(const admission_rules *rules, const url_row *row, const url *link,
+                              buffer *rule) {
+    static const char *const scopes[] = {"prefix", "host", "domain", "any"};
+    const settings *options = rules->options;
+    if (!(row->flags & URL_SITEMAP) && !scope_contains(rules->area, link))
+        return refuse(rule, SKIP_SCOPE, "--scope %s", scopes[options->scope]);
+    if (row->flags & URL_NOFOLLOW && !options->ignore_robots)
+        return refuse(rule, SKIP_NOFOLLOW, "the page that links to it says nofollow");
+    if (options->depth != UNSET && row->depth > options->depth)
+        return refuse(rule, SKIP_DEPTH, "--depth %" PRId64, options->depth);
+    return SKIP_NONE;
+}
+
+skip_reason rules_judge(const admission_rules *rules, const url_row *row, const url *link,
+                        buffer *rule) {
+    if (row->url.length > MAX_URL_LENGTH)
+        return refuse(rule, SKIP_TOO_LONG, "longer than %d bytes", MAX_URL_LENGTH);
+    if (row->flags & URL_SEED)
+        return SKIP_NONE;
+    if (row->hops > MAX_HOPS)
+        return refuse(rule, SKIP_TRAP, "nested more than %d deep", MAX_HOPS);
+    if (row->flags & URL_UNLISTED && (rules->options->no_sitemaps || rules->options->depth != UNSET))
+        return refuse(rule, SKIP_EXCLUDED, "sitemaps are not read");
+
+    bool requisite = row->flags & URL_REQUISITE && rules->options->requisites;
+    skip_reason reason = requisite ? SKIP_NONE : judge_link(rules, row, link, rule);
+    if (reason)
+        return reason;
+
+    const char *exclusion = filters_exclusion(rules->patterns, row->url);
+    if (exclusion)
+        return refuse(rule, SKIP_EXCLUDED, "--exclude '%s'", exclusion);
+    /* These only lead to the pages that --include is meant for. */
+    bool leads_on = row->flags & (URL_SEED_REDIRECT | URL_SITEMAP);
+    if (!leads_on && !filters_include(rules->patterns, row->url))
+        return refuse(rule, SKIP_EXCLUDED, "no --include matches");
+    return SKIP_NONE;
+}
+
+static void describe_list(buffer *out, const text_list *texts) {
+    for (size_t i = 0; i < texts->count; i++)
+        buffer_printf(out, "%s\n", texts->items[i]);
+    buffer_push(out, '\0');
+}
+
+uint64_t rules_signature(const settings *options) {
+    buffer text = {0};
+    buffer_printf(&text, "%d %" PRId64 " %" PRId64 " %d %d %d %d", options->scope, options->depth,
+                  options->trap_limit, options->requisites, options->no_sitemaps,
+                  options->ignore_robots, options->private_addresses);
+    describe_list(&text, &options->include);
+    describe_list(&text, &options->exclude);
+    describe_list(&text, &options->resolve);
+    uint64_t signature = fingerprint_of(buffer_span(&text));
+    buffer_free(&text);
+    return signature;
+}

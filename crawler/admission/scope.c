@@ -1,0 +1,117 @@
+#include "crawler/admission/scope.h"
+
+#include <xxhash.h>
+
+#include "crawler/settings.h"
+#include "parse/domain.h"
+#include "storage/seen.h"
+
+/* What a fingerprint stands for. These seed its hash, as a port does for a place. */
+enum { DEFAULT_PORTS = 0, KEY_DOMAIN = 1 << 16, KEY_ORIGIN, KEY_VOUCHED };
+
+struct scope {
+    int mode;
+    bool has_paths;
+    seen_set *keys;
+};
+
+scope *scope_new(int mode) {
+    scope *area = memory_zeroed(1, sizeof *area);
+    area->mode = mode;
+    area->keys = seen_new();
+    return area;
+}
+
+void scope_free(scope *area) {
+    seen_free(area->keys);
+    free(area);
+}
+
+span host_without_www(span host) {
+    return span_starts_with(host, SPAN("www.")) ? span_skip(host, 4) : host;
+}
+
+static uint64_t key_of(span text, uint64_t seed) {
+    return XXH3_64bits_withSeed(text.data, text.length, seed);
+}
+
+static bool has(const scope *area, uint64_t key) {
+    return seen_get(area->keys, key) != 0;
+}
+
+static bool add(scope *area, uint64_t key) {
+    if (has(area, key))
+        return false;
+    seen_put(area->keys, key, 1);
+    return true;
+}
+
+static uint16_t port_key(const url *place) {
+    return place->port == 80 || place->port == 443 ? DEFAULT_PORTS : place->port;
+}
+
+/* "/docs/intro.html" stands for "/docs", while "/docs" and "/v1.2" stand for themselves. */
+static span directory_of(span path) {
+    size_t end = path.length;
+    while (end && (ascii_is_letter(path.data[end - 1]) || ascii_is_digit(path.data[end - 1])))
+        end--;
+    if (!end || end == path.length || path.data[end - 1] != '.' || !ascii_is_letter(path.data[end]))
+        return path;
+    while (end && path.data[end - 1] != '/')
+        end--;
+    return span_first(path, end);
+}
+
+/* A place's key is chained over its path's segments, so one pass tries all of a link's prefixes. */
+static bool add_place(scope *area, span host, uint16_t port, span path) {
+    uint64_t key = key_of(host_without_www(host), port);
+    for (span rest = span_skip(path, 1); rest.length; area->has_paths = true)
+        key = key_of(span_cut(&rest, '/'), key);
+    return add(area, key);
+}
+
+static bool add_area(scope *area, const url *start, bool foreign) {
+    if (area->mode == SCOPE_ANY)
+        return false;
+    if (area->mode == SCOPE_DOMAIN && !foreign)
+        return add(area, key_of(domain_registered(start->host), KEY_DOMAIN));
+    span path = foreign                      ? start->path
+                : area->mode == SCOPE_PREFIX ? directory_of(start->path)
+                                             : SPAN("/");
+    bool changed = add_place(area, start->host, DEFAULT_PORTS, path);
+    if (port_key(start) != DEFAULT_PORTS)
+        changed |= add_place(area, start->host, start->port, path);
+    return changed;
+}
+
+bool scope_widen(scope *area, const url *start, uint32_t flags) {
+    bool changed = add_area(area, start, flags & URL_FOREIGN);
+    if (flags & URL_SEED)
+        changed |= add(area, key_of(start->origin, KEY_ORIGIN));
+    if (flags & URL_VOUCHED)
+        changed |= add(area, key_of(start->host, KEY_VOUCHED));
+    return changed;
+}
+
+bool scope_contains(const scope *area, const url *link) {
+    if (area->mode == SCOPE_ANY)
+        return true;
+    if (area->mode == SCOPE_DOMAIN && has(area, key_of(domain_registered(link->host), KEY_DOMAIN)))
+        return true;
+    uint64_t key = key_of(host_without_www(link->host), port_key(link));
+    span rest = area->has_paths ? span_skip(link->path, 1) : (span){0};
+    while (!has(area, key)) {
+        if (!rest.length)
+            return false;
+        key = key_of(span_cut(&rest, '/'), key);
+    }
+    return true;
+}
+
+bool scope_is_seed_origin(const scope *area, span origin) {
+    return has(area, key_of(origin, KEY_ORIGIN));
+}
+
+bool scope_vouches_for(const scope *area, span host) {
+    return has(area, key_of(host, KEY_VOUCHED));
+}

@@ -1,0 +1,31 @@
+/* crawler/admission/traps.h: the rules that end what a site would otherwise make endless.
+ * A URL's `trail` carries what they need to know of the way to it. Thread: one at a time. */
+#ifndef CRAWLER_ADMISSION_TRAPS_H
+#define CRAWLER_ADMISSION_TRAPS_H
+#include "parse/url.h"
+#include "storage/seen.h"
+
+typedef struct traps traps;
+
+/* A page whose links are being judged. */
+typedef struct {
+    url location;
+    uint32_t trail;
+    uint64_t pattern;
+    bool fruitful; /* it leads to something new beside more of its own pattern */
+} trap_page;
+
+/* `limit` is --trap-limit. Borrows `seen`, where it finds admitted URLs and keeps its own marks. */
+traps *traps_new(int64_t limit, seen_set *seen, bool (*is_admitted)(uint8_t state));
+void traps_free(traps *rules);
+
+trap_page traps_page(span location, uint32_t trail);
+/* Call for each new link that the other rules admit, before any traps_trail for the page. */
+void traps_note_link(traps *rules, trap_page *page, const url *link);
+uint32_t traps_trail(const trap_page *page, const url *link);
+
+/* Whether the URL is cut; `rule` then gains the reason. */
+bool traps_cut(traps *rules, const url *link, uint32_t trail, buffer *rule);
+/* Call for each URL that is admitted. */
+void traps_admit(traps *rules, const url *link, uint32_t trail);
+#endif

@@ -1,0 +1,183 @@
+#include "crawler/admission/url_shape.h"
+
+#include <xxhash.h>
+
+enum {
+    MOST_SEGMENTS = 64,
+    MOST_REPEATS = 4,
+    MOST_SHORT_NUMBER_REPEATS = 10, /* map tiles and hashed folders: /0/0/0/0/0.png */
+    MOST_COMPARED_PARAMETERS = 32,
+    TOKEN_LENGTH = 16,
+};
+
+static bool is_word_byte(char c) {
+    return ascii_is_letter(c) || ascii_is_digit(c);
+}
+
+static size_t count_leading(span text, bool (*belongs)(char)) {
+    size_t count = 0;
+    while (count < text.length && belongs(text.data[count]))
+        count++;
+    return count;
+}
+
+static bool is_number(span text) {
+    return text.length && count_leading(text, ascii_is_digit) == text.length;
+}
+
+static bool is_one_of(span word, const char *choices) {
+    for (span rest = span_of(choices); rest.length;)
+        if (span_equal_fold(word, span_cut(&rest, ' ')))
+            return true;
+    return false;
+}
+
+static bool is_month(span word) {
+    return word.length >= 3 &&
+           is_one_of(word, "jan feb mar apr may jun jul aug sep oct nov dec january february march "
+                           "april june july august september october november december");
+}
+
+static span next_word(span *rest) {
+    while (rest->length && !is_word_byte(rest->data[0]))
+        *rest = span_skip(*rest, 1);
+    span word = span_first(*rest, count_leading(*rest, is_word_byte));
+    *rest = span_skip(*rest, word.length);
+    return word;
+}
+
+/* Such as /2024/05, 2024-05-17 or 2024/may/, with nothing after the date. */
+static bool ends_with_date(span text) {
+    unsigned parts = 0;
+    for (span word; (word = next_word(&text)).length;) {
+        uint64_t number = 0;
+        bool small = word.length <= 2 && span_to_number(word, &number);
+        if (word.length == 4 && is_number(word))
+            parts = 1;
+        else if (parts == 1 && ((small && number >= 1 && number <= 12) || is_month(word)))
+            parts = 2;
+        else
+            parts = parts == 2 && small ? 3 : 0;
+    }
+    return parts >= 2;
+}
+
+static bool is_calendar(const url *link) {
+    for (span rest = span_skip(link->query, 1); rest.length;) {
+        span value = span_cut(&rest, '&');
+        span name = span_cut(&value, '=');
+        if (ends_with_date(value) || is_one_of(name, "month week day"))
+            return true;
+    }
+    return ends_with_date(link->path);
+}
+
+/* The part of a word that a pattern keeps: "page" of "page12", nothing of "12" or "a8f3c9". */
+static span stem_of(span word) {
+    span letters = span_first(word, count_leading(word, ascii_is_letter));
+    span rest = span_skip(word, letters.length);
+    bool plain = !rest.length || (is_number(rest) && word.length < TOKEN_LENGTH);
+    return plain && !is_month(word) ? letters : (span){0};
+}
+
+uint64_t shape_pattern(const url *link) {
+    uint64_t hash = XXH3_64bits(link->host.data, link->host.length);
+    /* A calendar's months lead to its weeks and days, so all its views are one pattern. */
+    if (is_calendar(link))
+        return ~hash;
+    span rest = span_skip(link->text, link->origin.length);
+    for (span word; (word = next_word(&rest)).length;) {
+        span stem = stem_of(word);
+        if (stem.length)
+            hash = XXH3_64bits_withSeed(stem.data, stem.length, hash);
+    }
+    return hash;
+}
+
+bool shape_repeats(const url *link) {
+    span segments[MOST_SEGMENTS];
+    size_t count = 0;
+    for (span rest = span_skip(link->path, 1); rest.length; count++) {
+        if (count == MOST_SEGMENTS)
+            return true;
+        span segment = segments[count] = span_cut(&rest, '/');
+        size_t times = 1;
+        for (size_t i = 0; i < count; i++)
+            times += span_equal(segments[i], segment);
+        bool short_number = segment.length <= 2 && is_number(segment);
+        if (times > (short_number ? MOST_SHORT_NUMBER_REPEATS : MOST_REPEATS))
+            return true;
+    }
+    return false;
+}
+
+/* Names such as "sid" and "session" also number stories and talks, so the value must look random. */
+static bool is_session(span value) {
+    span name = span_cut(&value, '=');
+    if (is_one_of(name, "jsessionid phpsessid sessid cfid cftoken zenid oscsid") ||
+        span_starts_with_fold(name, SPAN("aspsessionid")))
+        return true;
+    size_t digits = 0;
+    for (size_t i = 0; i < value.length; i++)
+        digits += ascii_is_digit(value.data[i]);
+    if (span_equal(name, SPAN("s")))
+        return value.length == 32 && digits && count_leading(value, is_word_byte) == 32;
+    bool random = digits && value.length >= (digits == value.length ? 12 : 8);
+    return random && (is_one_of(name, "sid sess") || span_contains_fold(name, SPAN("session")));
+}
+
+static bool ends_parameter(char c) {
+    return c == ';' || c == '?' || c == '&' || c == '/';
+}
+
+bool shape_without_session(const url *link, buffer *out) {
+    if (!link->query.length && span_find(link->path, ';') == link->path.length)
+        return false;
+    size_t start = out->length;
+    bool found = false, needs_question_mark = false;
+    buffer_append(out, link->origin);
+    for (span rest = span_skip(link->text, link->origin.length); rest.length;) {
+        size_t length = 1;
+        while (length < rest.length && !ends_parameter(rest.data[length]))
+            length++;
+        char separator = rest.data[0];
+        span piece = span_skip(span_first(rest, length), 1);
+        rest = span_skip(rest, length);
+        if (separator != '/' && is_session(piece)) {
+            found = true;
+            needs_question_mark |= separator == '?';
+            continue;
+        }
+        buffer_push(out, (char)(needs_question_mark ? '?' : separator));
+        buffer_append(out, piece);
+        needs_question_mark = false;
+    }
+    if (!found)
+        out->length = start;
+    return found;
+}
+
+static bool has_parameter(span query, span parameter) {
+    for (size_t i = 0; query.length && i < MOST_COMPARED_PARAMETERS; i++)
+        if (span_equal(span_cut(&query, '&'), parameter))
+            return true;
+    return false;
+}
+
+uint32_t shape_changed_facets(const url *page, const url *link) {
+    if (!span_equal(page->path, link->path) || !span_equal(page->host, link->host))
+        return 0;
+    uint32_t changed = 0;
+    span rest = span_skip(link->query, 1);
+    for (size_t place = 0; rest.length && place < MOST_COMPARED_PARAMETERS; place++) {
+        span parameter = span_cut(&rest, '&');
+        if (has_parameter(span_skip(page->query, 1), parameter))
+            continue;
+        /* Each further choice in "color=red,blue" is a facet, like each further parameter. */
+        size_t choices = 0;
+        for (size_t i = 0; i < parameter.length; i++)
+            choices += strchr(",|+%", parameter.data[i]) != NULL;
+        changed |= 1u << (place + choices) % SHAPE_FACET_BITS;
+    }
+    return changed;
+}

@@ -1,0 +1,16 @@
+/* crawler/admission/url_shape.h: what a URL's text alone suggests about traps. Thread: any. */
+#ifndef CRAWLER_ADMISSION_URL_SHAPE_H
+#define CRAWLER_ADMISSION_URL_SHAPE_H
+#include "parse/url.h"
+
+enum { SHAPE_FACET_BITS = 12 };
+
+/* Equal for URLs that differ only in numbers, tokens and dates. */
+uint64_t shape_pattern(const url *link);
+/* Whether the path repeats its segments, or is deeper than any real site's. */
+bool shape_repeats(const url *link);
+/* Appends the URL without its session ids; false, with nothing appended, when it has none. */
+bool shape_without_session(const url *link, buffer *out);
+/* A bit for each query parameter that `link` adds to `page`'s or changes; 0 on another path. */
+uint32_t shape_changed_facets(const url *page, const url *link);
+#endif
