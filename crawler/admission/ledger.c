@@ -69,6 +69,8 @@ skip_reason ledger_judge(ledger *book, const url_row *row, const url *link) {
 
 bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerprint) {
     uint8_t state = seen_get(book->seen, fingerprint);
+    if (state == SEEN_WITHDRAWN)
+        state = 0;
     bool new_seed = row->flags & URL_SEED && state & SEEN_QUEUED && state & SEEN_DEPTH;
     if (!new_seed && !ledger_may_improve(book, state, row->depth))
         return false;
@@ -179,7 +181,7 @@ bool ledger_claim(ledger *book, const url_row *row) {
     return current;
 }
 
-void ledger_dismiss(ledger *book, const url_row *row, skip_reason reason, span detail) {
+static void dismiss(ledger *book, const url_row *row, skip_reason reason, span detail) {
     url_row changed = *row;
     changed.state = reason ? URL_SKIPPED : URL_CLOSED;
     changed.reason = reason;
@@ -188,6 +190,26 @@ void ledger_dismiss(ledger *book, const url_row *row, skip_reason reason, span d
     ledger_count(book, row, SKIP_NONE, -1);
     if (reason)
         ledger_count(book, row, reason, 1);
+}
+
+void ledger_skip(ledger *book, const url_row *row, skip_reason reason, span rule) {
+    dismiss(book, row, reason, rule);
+}
+
+void ledger_fall_back(ledger *book, const url_row *seed, span why) {
+    buffer text = {0};
+    buffer_printf(&text, "http%.*s", SPAN_ARGS(span_skip(seed->url, strlen("https"))));
+    url_row plain = {.url = buffer_span(&text), .flags = seed->flags & ~(uint32_t)URL_BARE};
+    url start = url_split(plain.url);
+    pthread_mutex_lock(&book->lock);
+    if (enter_start(book, &plain, &start))
+        book->outlet.deliver(book->outlet.context, &plain, &start);
+    text.length = 0;
+    buffer_printf(&text, "http was tried instead, as https failed: %.*s", SPAN_ARGS(why));
+    dismiss(book, seed, SKIP_NONE, buffer_span(&text));
+    seen_put(book->seen, row_fingerprint(seed), SEEN_WITHDRAWN);
+    pthread_mutex_unlock(&book->lock);
+    buffer_free(&text);
 }
 
 void ledger_finish(ledger *book, const journal_page *page) {

@@ -34,8 +34,10 @@ redirect_result ledger_add_redirect(ledger *book, const url_row *from, span targ
 
 /* Call before working on a delivered row. False when a better row has replaced it. */
 bool ledger_claim(ledger *book, const url_row *row);
-/* Ends a claimed row without a line: URL_CLOSED when `reason` is SKIP_NONE, else URL_SKIPPED. */
-void ledger_dismiss(ledger *book, const url_row *row, skip_reason reason, span detail);
+/* Ends a claimed row without a request. */
+void ledger_skip(ledger *book, const url_row *row, skip_reason reason, span rule);
+/* Ends a claimed URL_BARE seed without a line, and adds its http twin. */
+void ledger_fall_back(ledger *book, const url_row *seed, span why);
 /* Ends a claimed row, or none, with what the pipeline made of it. */
 void ledger_finish(ledger *book, const journal_page *page);
 

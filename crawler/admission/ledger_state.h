@@ -10,6 +10,8 @@
 
 /* A URL's byte in the seen-set: the skip_reason of a refusal, or one of these with its depth. */
 enum { SEEN_DEPTH = 0x3f, SEEN_QUEUED = 0x40, SEEN_CLAIMED = 0x80 };
+/* A bare seed that failed over https. It comes in anew should the http site lead to it. */
+enum { SEEN_WITHDRAWN = 0x3f };
 enum { RECENT_REDIRECTS = 1 << 14 };
 
 /* Prefixes a note that holds the flags of a start which widened the scope and has no row for it. */

@@ -1,0 +1,127 @@
+#include "crawler/frontier/budget.h"
+
+#include "parse/base/table.h"
+#include "parse/url.h"
+#include "storage/seen.h"
+
+typedef struct {
+    table_node node;
+    int64_t taken, spent; /* `taken` includes `spent` */
+} tickets;
+
+struct budget {
+    const settings *options;
+    ending *end;
+    pthread_mutex_t lock;
+    tickets all;
+    table hosts; /* filled only under --max-pages-per-host */
+    _Atomic uint64_t bytes;
+};
+
+static bool reaches(int64_t count, int64_t limit) {
+    return limit != UNSET && count >= limit;
+}
+
+static bool counts_pages(const budget *limits) {
+    return limits->options->max_pages != UNSET || limits->options->max_pages_per_host != UNSET;
+}
+
+budget *budget_new(const settings *options, const folder_totals *totals, ending *end) {
+    budget *limits = memory_zeroed(1, sizeof *limits);
+    limits->options = options;
+    limits->end = end;
+    pthread_mutex_init(&limits->lock, NULL);
+    limits->all.taken = limits->all.spent =
+        (int64_t)(totals->states[URL_FETCHED] + totals->states[URL_FAILED]);
+    if (reaches(limits->all.spent, options->max_pages))
+        ending_declare(end, ENDING_BUDGET, "max-pages");
+    budget_count_bytes(limits, totals->bytes);
+    return limits;
+}
+
+void budget_free(budget *limits) {
+    if (!limits)
+        return;
+    table_clear(&limits->hosts, table_node_free);
+    pthread_mutex_destroy(&limits->lock);
+    free(limits);
+}
+
+static tickets tickets_of(const budget *limits, uint64_t host) {
+    const table_node *node = table_find(&limits->hosts, host);
+    return node ? *CONTAINER_OF(node, tickets, node) : (tickets){0};
+}
+
+static void move_host(budget *limits, uint64_t host, int taken, int spent) {
+    if (limits->options->max_pages_per_host == UNSET)
+        return;
+    table_node *node = table_find(&limits->hosts, host);
+    tickets *own = node ? CONTAINER_OF(node, tickets, node) : memory_zeroed(1, sizeof *own);
+    if (!node)
+        table_insert(&limits->hosts, &own->node, host);
+    own->taken += taken;
+    own->spent += spent;
+}
+
+void budget_restore_line(budget *limits, span location) {
+    if (limits->options->max_pages_per_host == UNSET)
+        return;
+    pthread_mutex_lock(&limits->lock);
+    move_host(limits, fingerprint_of(url_split(location).host), 1, 1);
+    pthread_mutex_unlock(&limits->lock);
+}
+
+/* Applies the change unless it takes a ticket that is not there. */
+static bool move(budget *limits, uint64_t host, int taken, int spent) {
+    if (!counts_pages(limits))
+        return true;
+    const settings *options = limits->options;
+    pthread_mutex_lock(&limits->lock);
+    bool allowed = taken <= 0 || !(reaches(limits->all.taken, options->max_pages) ||
+                                   reaches(tickets_of(limits, host).taken, options->max_pages_per_host));
+    if (allowed) {
+        limits->all.taken += taken;
+        limits->all.spent += spent;
+        move_host(limits, host, taken, spent);
+    }
+    bool used_up = reaches(limits->all.spent, options->max_pages);
+    pthread_mutex_unlock(&limits->lock);
+    if (used_up)
+        ending_declare(limits->end, ENDING_BUDGET, "max-pages");
+    return allowed;
+}
+
+bool budget_take_ticket(budget *limits, uint64_t host) {
+    return move(limits, host, 1, 0);
+}
+
+void budget_return_ticket(budget *limits, uint64_t host) {
+    move(limits, host, -1, 0);
+}
+
+void budget_spend_ticket(budget *limits, uint64_t host) {
+    move(limits, host, 0, 1);
+}
+
+bool budget_has_tickets(budget *limits) {
+    pthread_mutex_lock(&limits->lock);
+    bool left = !reaches(limits->all.taken, limits->options->max_pages);
+    pthread_mutex_unlock(&limits->lock);
+    return left;
+}
+
+bool budget_host_is_spent(budget *limits, uint64_t host) {
+    if (limits->options->max_pages_per_host == UNSET)
+        return false;
+    pthread_mutex_lock(&limits->lock);
+    bool spent = reaches(tickets_of(limits, host).spent, limits->options->max_pages_per_host);
+    pthread_mutex_unlock(&limits->lock);
+    return spent;
+}
+
+void budget_count_bytes(budget *limits, uint64_t received) {
+    if (limits->options->max_bytes != UNSET &&
+        reaches((int64_t)(atomic_fetch_add(&limits->bytes, received) + received),
+                limits->options->max_bytes))
+        ending_declare(limits->end, ENDING_BUDGET, "max-bytes");
+}

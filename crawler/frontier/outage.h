@@ -1,0 +1,30 @@
+/* crawler/frontier/outage.h: tells our own network being down from hosts being dead. Many hosts
+ * falling silent with no reply from any other is the sign. Does no I/O.
+ * Thread: any. Time: monotonic milliseconds, always supplied by the caller. */
+#ifndef CRAWLER_FRONTIER_OUTAGE_H
+#define CRAWLER_FRONTIER_OUTAGE_H
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { OUTAGE_PATIENCE_MS = 60 * 60 * 1000 };
+
+typedef struct outage outage;
+
+typedef enum {
+    OUTAGE_NO_NEWS,
+    OUTAGE_CONFIRMED, /* the first probes failed too */
+    OUTAGE_OVER,      /* follows OUTAGE_CONFIRMED */
+    OUTAGE_TOO_LONG,
+} outage_news;
+
+outage *outage_new(void);
+void outage_free(outage *network); /* accepts NULL */
+
+void outage_note_reply(outage *network, int64_t now_ms);
+/* A host could not be reached. Returns whether the network is to blame, not the host. */
+bool outage_note_silence(outage *network, uint64_t host, bool has_replied_before, int64_t now_ms);
+bool outage_is_on(outage *network);
+bool outage_suspects(outage *network, uint64_t host);
+/* Each piece of news is given once, to whoever asks first. */
+outage_news outage_poll(outage *network, int64_t now_ms);
+#endif

@@ -1,0 +1,38 @@
+/* crawler/frontier/pace.h: when one host may be asked again. Does no I/O.
+ * Thread: the host's reactor. Time: monotonic milliseconds, always supplied by the caller. */
+#ifndef CRAWLER_FRONTIER_PACE_H
+#define CRAWLER_FRONTIER_PACE_H
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    MAX_CRAWL_DELAY_MS = 60 * 1000,
+    MAX_RETRY_AFTER_MS = 15 * 60 * 1000,
+    MAX_BACKOFF_MS = 30 * 1000,
+};
+
+/* {0} is a host that was never asked. */
+typedef struct {
+    int64_t last_start_ms;
+    int64_t paused_until_ms;
+    int64_t throttled_at_ms;
+    int64_t crawl_delay_ms;
+    int64_t penalty_ms; /* a delay that throttling raises and each good reply lowers */
+    unsigned refusals;  /* rounds of throttling with no good reply between them */
+} pace;
+
+/* The least time between two starts, given --delay. */
+int64_t pace_gap_ms(const pace *host, int64_t delay_ms);
+int64_t pace_due_ms(const pace *host, int64_t delay_ms);
+void pace_set_crawl_delay(pace *host, int64_t crawl_delay_ms);
+void pace_pause(pace *host, int64_t until_ms);
+
+/* A request that started at `started_ms` was told to slow down. `retry_after_ms` may be -1. */
+void pace_throttle(pace *host, int64_t started_ms, int64_t now_ms, int64_t retry_after_ms);
+void pace_recover(pace *host, int64_t started_ms);
+/* Whether the host has refused for so long that this run should leave it alone. */
+bool pace_is_hopeless(const pace *host);
+
+/* The wait before the next try, after `failures` of them. */
+int64_t backoff_ms(unsigned failures);
+#endif

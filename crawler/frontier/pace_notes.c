@@ -1,0 +1,61 @@
+#include "crawler/frontier/pace_notes.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "reactor/loop.h"
+#include "storage/seen.h"
+
+/* The note "pace HOST" holds the Crawl-delay and the Unix time that a pause ends, in ms. */
+#define PREFIX "pace "
+
+typedef struct {
+    table_node node;
+    pace state;
+} noted_host;
+
+static int64_t unix_minus_monotonic_ms(void) {
+    return clock_unix_ms() - clock_monotonic_ms();
+}
+
+void pace_notes_begin(pace_notes *notes, int64_t committed_at_unix_ms) {
+    /* Requests may have gone out for a while after the last commit, with nothing to commit. */
+    int64_t latest = committed_at_unix_ms + MAX_CRAWL_DELAY_MS - unix_minus_monotonic_ms();
+    notes->last_start_ms = MIN(latest, clock_monotonic_ms());
+}
+
+void pace_notes_restore(pace_notes *notes, const char *name, const char *value) {
+    uint64_t crawl_delay, paused_until;
+    span rest = span_of(value);
+    if (!span_starts_with(span_of(name), SPAN(PREFIX)) ||
+        !span_to_number(span_cut(&rest, ' '), &crawl_delay) || !span_to_number(rest, &paused_until))
+        return;
+    noted_host *host = memory_zeroed(1, sizeof *host);
+    pace_set_crawl_delay(&host->state, (int64_t)crawl_delay);
+    pace_pause(&host->state, MIN((int64_t)paused_until - unix_minus_monotonic_ms() + 1,
+                                 clock_monotonic_ms() + MAX_RETRY_AFTER_MS));
+    table_insert(&notes->hosts, &host->node, fingerprint_of(span_of(name + strlen(PREFIX))));
+}
+
+void pace_notes_free(pace_notes *notes) {
+    table_clear(&notes->hosts, table_node_free);
+}
+
+pace pace_notes_find(const pace_notes *notes, uint64_t host_fingerprint) {
+    const table_node *node = table_find(&notes->hosts, host_fingerprint);
+    pace state = node ? CONTAINER_OF(node, noted_host, node)->state : (pace){0};
+    state.last_start_ms = notes->last_start_ms;
+    return state;
+}
+
+void pace_notes_save(journal *log, const char *host, const pace *state) {
+    buffer name = {0};
+    char value[48];
+    buffer_printf(&name, PREFIX "%s", host);
+    if (state)
+        snprintf(value, sizeof value, "%" PRId64 " %" PRId64, state->crawl_delay_ms,
+                 state->paused_until_ms + unix_minus_monotonic_ms());
+    journal_note(log, buffer_text(&name), state ? value : NULL);
+    buffer_free(&name);
+}

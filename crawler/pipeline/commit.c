@@ -1,0 +1,70 @@
+/* The last step: hands a page to the journal, and counts it. */
+#include "crawler/pipeline/steps.h"
+
+#include "crawler/job.h"
+#include "parse/headers.h"
+
+/* A list of 100,000 domains has thousands of dead ones; the records name them all. */
+enum { MOST_WARNINGS = 10 };
+
+static void report_failure(const page_work *work, uint64_t failures) {
+    const url_row *row = &work->page->row;
+    const http_response *response = &work->page->response;
+    const char *word = fetch_error_word(response->error);
+    ending_note(work->parts->end, &work->parts->end->first_error, row->url, word,
+                span_of(response->detail));
+    job_say(work->parts->job,
+            row->flags & URL_SEED && failures < MOST_WARNINGS ? TRAWL_WARNING : TRAWL_DETAIL,
+            "%.*s failed (%s): %s", SPAN_ARGS(row->url), word, response->detail);
+}
+
+static void count(const page_work *work) {
+    const fetched_page *page = work->page;
+    counters *counts = job_counters(work->parts->job);
+    unsigned hundreds = (unsigned)page->response.status / 100;
+    counter_add(counts, COUNTER_PAGES, 1);
+    if (hundreds >= 2)
+        counter_add(counts, hundreds > 5 ? COUNTER_STATUS_5XX : COUNTER_STATUS_2XX + hundreds - 2, 1);
+    if (page->truncated)
+        counter_add(counts, COUNTER_TRUNCATED, 1);
+    if (page->response.error) {
+        counter_add(counts, COUNTER_ERROR_DNS + page->response.error - FETCH_DNS, 1);
+        report_failure(work, counter_get(counts, COUNTER_FAILED));
+    } else if (work->options->verbose) {
+        job_say(work->parts->job, TRAWL_DETAIL, "%d %.*s", page->response.status,
+                SPAN_ARGS(page->row.url));
+    }
+}
+
+static void add_validators(const page_work *work, journal_page *entry) {
+    const fetched_page *page = work->page;
+    span head = buffer_span(&page->response.head);
+    if (page->response.status != 200 || page->response.error || page->truncated)
+        return;
+    entry->etag = work->is_unchanged ? buffer_span(&page->earlier.etag) : headers_find(head, SPAN("ETag"));
+    entry->last_modified = work->is_unchanged ? buffer_span(&page->earlier.last_modified)
+                                              : headers_find(head, SPAN("Last-Modified"));
+}
+
+bool step_commit(page_work *work) {
+    const fetched_page *page = work->page;
+    problem error;
+    /* The body may have read short, and with it the links. */
+    if (scratch_failed(work->parts->space, &error)) {
+        ending_declare(work->parts->end, ENDING_OBSTACLE, error.text);
+        return false;
+    }
+    url_row row = page->row;
+    row.state = row.flags & URL_UNLISTED ? URL_CLOSED : page->response.error ? URL_FAILED : URL_FETCHED;
+    journal_page entry = {.row = page->role == PAGE_URL ? &row : NULL,
+                          .line = buffer_span(&work->line),
+                          .status = page->response.status,
+                          .capture = work->has_capture ? &work->capture : NULL,
+                          .received = page->received};
+    if (entry.line.length) {
+        add_validators(work, &entry);
+        count(work);
+    }
+    ledger_finish(work->parts->book, &entry);
+    return true;
+}

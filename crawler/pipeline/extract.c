@@ -1,0 +1,118 @@
+/* The steps that read a response: decoding, and the links of pages, sitemaps and robots.txt. */
+#include "crawler/pipeline/steps.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "crawler/admission/filters.h"
+#include "crawler/job.h"
+#include "parse/sitemap.h"
+
+/* The protocol allows 50 MB. A larger seed is some other download, and stays out of memory. */
+enum { LARGEST_SEED_SITEMAP = 52 << 20 };
+
+typedef struct {
+    link_list *links;
+    url base;
+} link_sink;
+
+static bool may_be_sitemap(const fetched_page *page) {
+    return page_succeeded(page) &&
+           (page->row.flags & URL_SITEMAP || (page->row.flags & (URL_SEED | URL_SEED_REDIRECT) &&
+                                              page->body.length <= LARGEST_SEED_SITEMAP));
+}
+
+static void note_decoding(page_work *work, uint64_t limit) {
+    http_response *response = &work->page->response;
+    if (response->error || work->content->decoded == DECODE_OK)
+        return;
+    if (work->content->decoded == DECODE_TOO_LARGE) {
+        response->error = FETCH_TOO_LARGE;
+        snprintf(response->detail, sizeof response->detail,
+                 "the decoded body passes %" PRIu64 " bytes; a greater --max-body reads it all", limit);
+    } else {
+        response->error = FETCH_DECODE;
+        snprintf(response->detail, sizeof response->detail,
+                 "the body does not decode as its Content-Encoding says");
+    }
+}
+
+bool step_decode(page_work *work) {
+    fetched_page *page = work->page;
+    if (!page->response.status || work->earlier_record)
+        return true;
+    document_input input = {.url = page->row.url,
+                            .head = buffer_span(&page->response.head),
+                            .body = blob_source(&page->body),
+                            .max_bytes = page_body_limit(page, work->options),
+                            .partial = page->truncated != NULL,
+                            .keep_other = page->role == PAGE_ROBOTS || may_be_sitemap(page)};
+    document_load(work->content, &input);
+    work->has_content = true;
+    note_decoding(work, input.max_bytes);
+    return true;
+}
+
+static void add_sitemap_entry(void *context, span location, bool is_sitemap) {
+    link_sink *sink = context;
+    links_add(sink->links, location, &sink->base, NULL, is_sitemap ? LINK_SITEMAP : LINK_PAGE);
+}
+
+static void read_sitemap(page_work *work) {
+    document *content = work->content;
+    link_sink sink = {&content->links, url_split(work->page->row.url)};
+    sitemap_result result = sitemap_read(content->bytes, add_sitemap_entry, &sink);
+    if (result == SITEMAP_NONE)
+        return;
+    work->link_flags = URL_FROM_SITEMAP;
+    if (result == SITEMAP_CUT)
+        job_say(work->parts->job, TRAWL_NOTICE,
+                "the sitemap %.*s is damaged or too long; its first %zu URLs were read",
+                SPAN_ARGS(work->page->row.url), content->links.count);
+}
+
+bool step_extract(page_work *work) {
+    document *content = work->content;
+    const settings *options = work->options;
+    if (!work->has_content)
+        return true;
+    document_scan(content, options->requisites ? SCAN_REQUISITES : 0, span_of(options->robots_agent));
+    /* No browser shows the body of a redirect, and its link is no step further from the seed. */
+    if (work->page->location.length || work->page->row.flags & URL_UNLISTED)
+        links_clear(&content->links);
+    if (may_be_sitemap(work->page))
+        read_sitemap(work);
+    if (content->nofollow)
+        work->link_flags |= URL_NOFOLLOW;
+    for (size_t i = 0; options->strip_param.count && i < content->links.count; i++) {
+        link_range *target = &content->links.items[i].target;
+        target->length = (uint32_t)strip_parameters(
+            &options->strip_param, content->links.text.data + target->offset, target->length);
+    }
+    return true;
+}
+
+bool step_admit_links(page_work *work) {
+    if (work->has_content)
+        ledger_add_links(work->parts->book, &work->page->row, &work->content->links, work->link_flags);
+    return true;
+}
+
+static void add_named_sitemap(void *context, span location) {
+    add_sitemap_entry(context, location, true);
+}
+
+bool step_read_robots(page_work *work) {
+    fetched_page *page = work->page;
+    if (!page_succeeded(page) || page->response.error == FETCH_DECODE)
+        return true;
+    page->rules = robots_parse(work->content->bytes, span_of(work->options->robots_agent));
+    if (!page->reads_sitemaps)
+        return true;
+    link_sink sink = {&work->content->links, url_split(page->row.url)};
+    links_clear(sink.links);
+    robots_sitemaps(work->content->bytes, add_named_sitemap, &sink);
+    url_row finder = {.url = page->row.url, .flags = URL_UNLISTED};
+    ledger_add_links(work->parts->book, &finder, sink.links, 0);
+    return true;
+}

@@ -1,0 +1,39 @@
+/* crawler/pipeline/steps.h: the steps of the pipeline, and what passes from one to the next.
+ * Thread: the worker that owns the `page_work`. */
+#ifndef CRAWLER_PIPELINE_STEPS_H
+#define CRAWLER_PIPELINE_STEPS_H
+#include <jansson.h>
+
+#include "crawler/pipeline/pipeline.h"
+#include "parse/document.h"
+
+/* Each worker reuses one for all its pages. */
+typedef struct {
+    const pipeline_parts *parts;
+    const settings *options;
+    document *content;
+    warc_writer *archiver;
+    buffer line, text;
+
+    fetched_page *page;
+    bool has_content;   /* `content` describes this page */
+    bool has_capture;
+    bool is_unchanged;
+    uint32_t link_flags;
+    json_t *earlier_record; /* of an unchanged page whose body was not kept */
+    warc_capture capture;
+} page_work;
+
+/* False ends the chain, with nothing committed. */
+typedef bool page_step(page_work *work);
+
+page_step step_reuse_earlier, step_decode, step_extract, step_read_robots, step_admit_links,
+    step_archive, step_serialise, step_commit;
+
+/* Whether a 304 for the page would leave nothing missing from this crawl. */
+bool earlier_is_enough(const page_work *work, const fetched_page *page);
+
+static inline bool page_succeeded(const fetched_page *page) {
+    return page->response.status >= 200 && page->response.status < 300;
+}
+#endif
