@@ -13,7 +13,8 @@ struct outage {
     pthread_mutex_t lock;
     atomic_bool is_quiet; /* has replies and no suspects: the common case needs no lock */
     atomic_bool is_on;
-    bool has_worked, is_announced;
+    atomic_bool has_worked;
+    bool is_announced;
     int64_t began_ms, trusted_until_ms;
     unsigned weight, suspect_count;
     uint64_t suspects[ALARM_WEIGHT];
@@ -68,6 +69,10 @@ bool outage_note_silence(outage *network, uint64_t host, bool has_replied_before
 
 bool outage_is_on(outage *network) {
     return network->is_on;
+}
+
+bool outage_has_seen_reply(outage *network) {
+    return network->has_worked;
 }
 
 bool outage_suspects(outage *network, uint64_t host) {

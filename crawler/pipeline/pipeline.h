@@ -68,4 +68,8 @@ uint64_t pipeline_backlog(const pipeline *pages);
 uint64_t page_body_limit(const fetched_page *page, const settings *options);
 /* Frees what a try left in the page, so that it can be tried again. */
 void page_forget_try(fetched_page *page);
+
+static inline bool page_succeeded(const fetched_page *page) {
+    return page->response.status >= 200 && page->response.status < 300;
+}
 #endif

@@ -32,8 +32,4 @@ page_step step_reuse_earlier, step_decode, step_extract, step_read_robots, step_
 
 /* Whether a 304 for the page would leave nothing missing from this crawl. */
 bool earlier_is_enough(const page_work *work, const fetched_page *page);
-
-static inline bool page_succeeded(const fetched_page *page) {
-    return page->response.status >= 200 && page->response.status < 300;
-}
 #endif

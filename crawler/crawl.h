@@ -1,0 +1,30 @@
+/* crawler/crawl.h: one run of a crawl: its parts put together, run, and taken apart.
+ * Thread: the one that called trawl_run. */
+#ifndef CRAWLER_CRAWL_H
+#define CRAWLER_CRAWL_H
+#include "crawler/frontier/frontier.h"
+#include "crawler/frontier/partition.h"
+
+typedef struct {
+    crawl_commons commons;
+    ending end;
+    partition *parts;
+    folder *directory;
+    const char *path; /* NULL when the records are streamed */
+    folder_totals before;
+    previous_crawl *previous;
+    int64_t started_ms;
+    uint64_t loaded_rows;
+} crawl;
+
+/* Makes all that needs no folder, so that a bad option leaves none behind. */
+crawl *crawl_new(trawl *job, problem *error);
+/* Takes the folder and `previous`, which may be NULL, and starts the threads. Borrows `path`. */
+bool crawl_attach(crawl *run, folder *directory, const char *path, previous_crawl *previous,
+                  problem *error);
+/* Call for each row that is loaded: it waits when the threads fall behind. False means stop. */
+bool crawl_keep_loading(crawl *run);
+/* Fetches until the crawl is over, commits, and says how it went. */
+trawl_result crawl_run(crawl *run);
+void crawl_free(crawl *run); /* accepts NULL */
+#endif

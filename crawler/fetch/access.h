@@ -1,0 +1,25 @@
+/* crawler/fetch/access.h: what the user gave for reaching particular sites: fixed addresses,
+ * passwords in seeds, and cookies. Thread: any. Memory: results last as long as the object. */
+#ifndef CRAWLER_FETCH_ACCESS_H
+#define CRAWLER_FETCH_ACCESS_H
+#include "crawler/options/resolve_rule.h"
+#include "crawler/settings.h"
+#include "reactor/http.h"
+
+typedef struct site_access site_access;
+
+/* Borrows `options`. */
+site_access *access_new(const settings *options, problem *error);
+void access_free(site_access *sites); /* accepts NULL */
+
+/* The first password given for an origin stands. */
+void access_add_password(site_access *sites, span origin, span credentials);
+/* "user:password" for a seed's origin: from the seed, else from -u, else NULL. */
+const char *access_credentials(site_access *sites, span origin);
+
+/* The --resolve rule for a host and port, or NULL. */
+const resolve_rule *access_fixed_addresses(const site_access *sites, span host, uint16_t port);
+/* -b is either "name=value" pairs for the seeds' origins, or a file. The other is NULL. */
+const char *access_cookie_text(const site_access *sites);
+const http_cookie_file *access_cookie_file(const site_access *sites);
+#endif

@@ -1,0 +1,165 @@
+/* What a try teaches about its host, and whether the URL gets another. */
+#include "crawler/fetch/fetch.h"
+
+#include <inttypes.h>
+
+#include "crawler/job.h"
+#include "parse/headers.h"
+
+/* A host that worked gets this many more rounds than --retries, enough for a server's restart. */
+enum { ROUNDS_FOR_A_RESTART = 2 };
+/* A few pages that hang say nothing about the rest of their site. This many in a row do. */
+enum { MOST_TIMEOUTS = 20 };
+
+static bool asks_to_slow_down(int status) {
+    return status == 429 || status == 503;
+}
+
+static bool could_not_connect(const visit *item) {
+    fetch_error error = item->page.response.error;
+    return !item->page.response.status && (error == FETCH_CONNECT || error == FETCH_TLS ||
+                                           (error == FETCH_TIMEOUT && !item->was_sent));
+}
+
+static void prefer_address(origin *place, const address *peer) {
+    for (size_t i = 1; i < place->address_count; i++)
+        if (memcmp(&place->addresses[i], peer, sizeof *peer) == 0) {
+            place->addresses[i] = place->addresses[0];
+            place->addresses[0] = *peer;
+        }
+}
+
+static void throttle(visit *item) {
+    host *owner = item->owner;
+    const crawl_commons *commons = owner->owner->commons;
+    const http_response *response = &item->page.response;
+    int64_t now_ms = clock_monotonic_ms();
+    pace_throttle(&owner->timing, item->started_ms, now_ms,
+                  headers_retry_after_ms(buffer_span(&response->head), clock_unix_ms()));
+    host_note_pace(owner);
+    counter_add(commons->counts, COUNTER_THROTTLED, 1);
+    job_say(commons->job, TRAWL_DETAIL, "%s answered %d; it gets a rest of %" PRId64 " ms",
+            owner->name, response->status, owner->timing.paused_until_ms - now_ms);
+    if (!pace_is_hopeless(&owner->timing) || owner->is_parked)
+        return;
+    job_say(commons->job, TRAWL_WARNING,
+            "%s keeps answering %d, so its URLs stay queued; resume the crawl later, perhaps with "
+            "a longer --delay",
+            owner->name, response->status);
+    host_park(owner);
+}
+
+static void note_reply(visit *item) {
+    host *owner = item->owner;
+    origin *place = item->place;
+    const http_response *response = &item->page.response;
+    place->has_replied = true;
+    place->failed_connects = place->timeouts = 0;
+    if (response->has_peer)
+        prefer_address(place, &response->peer);
+    outage_note_reply(owner->owner->commons->network, host_now_ms(owner));
+    if (asks_to_slow_down(response->status))
+        throttle(item);
+    else
+        pace_recover(&owner->timing, item->started_ms);
+}
+
+static bool network_is_to_blame(const visit *item) {
+    const http_response *response = &item->page.response;
+    const host *owner = item->owner;
+    /* A refusal from a host that never worked shows that the network carries packets. */
+    bool is_silence = response->unreachable || (item->place->has_replied && could_not_connect(item));
+    return is_silence && outage_note_silence(owner->owner->commons->network, owner->node.key,
+                                             item->place->has_replied, host_now_ms(owner));
+}
+
+static void condemn(const visit *item) {
+    const http_response *response = &item->page.response;
+    origin_condemn(item->place, response->error, SKIP_NONE, host_now_ms(item->owner) + VERDICT_MS,
+                   "%s", response->detail);
+}
+
+/* Returns whether the origin gets another round. The fault is its own, not one URL's. */
+static bool note_failed_connect(visit *item) {
+    host *owner = item->owner;
+    origin *place = item->place;
+    int64_t rounds = host_options(owner)->retries;
+    if (place->has_replied)
+        rounds += ROUNDS_FOR_A_RESTART;
+    else if (item->page.response.error == FETCH_TLS || item->page.row.flags & URL_BARE)
+        rounds = 0;
+    if (item->started_ms >= place->failed_connect_at_ms) {
+        place->failed_connect_at_ms = clock_monotonic_ms() + 1;
+        place->failed_connects++;
+    }
+    if (place->failed_connects > rounds || place->verdict.until_ms > host_now_ms(owner)) {
+        condemn(item);
+        return false;
+    }
+    /* The host may have moved. */
+    if (place->addresses_until_ms != INT64_MAX)
+        place->addresses_until_ms = 0;
+    pace_pause(&owner->timing, host_now_ms(owner) + backoff_ms(place->failed_connects));
+    return host_options(owner)->retries > 0;
+}
+
+static bool is_passing(const visit *item) {
+    const http_response *response = &item->page.response;
+    switch (response->error) {
+    case FETCH_OK:
+        return response->status == 408 || response->status == 429 ||
+               (response->status >= 500 && response->status != 501 && response->status != 505);
+    case FETCH_TIMEOUT:
+        /* A body that outlasted --max-time would do so again. */
+        return !response->status || item->page.elapsed_ms < host_options(item->owner)->max_time;
+    case FETCH_INCOMPLETE:
+    case FETCH_PROTOCOL:
+    case FETCH_CONNECT:
+    case FETCH_TLS:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* When to try again, or -1 for never. */
+static int64_t judge(visit *item) {
+    host *owner = item->owner;
+    const http_response *response = &item->page.response;
+    int64_t now_ms = host_now_ms(owner);
+    if (response->status)
+        note_reply(item);
+    if (network_is_to_blame(item))
+        return now_ms + backoff_ms(1);
+    item->tries++;
+    if (could_not_connect(item))
+        return note_failed_connect(item) ? now_ms : -1;
+    if (!response->status && response->error == FETCH_TIMEOUT && ++item->place->timeouts >= MOST_TIMEOUTS)
+        condemn(item);
+    if (!is_passing(item) || item->tries > host_options(owner)->retries)
+        return -1;
+    return asks_to_slow_down(response->status) ? now_ms : now_ms + backoff_ms(item->tries) + 1;
+}
+
+void outcome_apply(visit *item) {
+    host *owner = item->owner;
+    fetched_page *page = &item->page;
+    int64_t retry_at_ms = judge(item);
+    bool is_probe = page->role != PAGE_URL && !item->robots_origin;
+    if (page->response.status && page->response.error)
+        page->truncated = page->response.error == FETCH_TIMEOUT ? "time" : "disconnect";
+
+    if (is_probe) {
+        visit_end(item);
+    } else if (retry_at_ms >= 0) {
+        counter_add(owner->owner->commons->counts, COUNTER_RETRIES, 1);
+        visit_retry(item, retry_at_ms);
+    } else if (page->role != PAGE_URL) {
+        robots_received(item);
+    } else if (redirect_find_target(item)) {
+        redirect_follow(item);
+    } else {
+        visit_finish(item);
+    }
+    host_wake(owner);
+}

@@ -1,0 +1,144 @@
+/* Redirects. Each hop is a URL of its own, judged like a link and given its own line.
+ * Some sites send a first visitor on a round trip to set a cookie, and only then answer. As a URL
+ * has one line, a hop that may start such a trip is held until its chain has ended. */
+#include "crawler/fetch/fetch.h"
+
+#include <stdio.h>
+
+#include "crawler/admission/rules.h"
+#include "parse/domain.h"
+#include "parse/headers.h"
+
+enum { MOST_HELD = 4096 };
+
+static bool is_redirect(int status) {
+    return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
+}
+
+/* Browsers escape the raw bytes of a Location, whatever encoding they are in. */
+static void escape_high_bytes(span text, buffer *out) {
+    for (size_t i = 0; i < text.length; i++)
+        if (text.data[i] & 0x80)
+            buffer_printf(out, "%%%02X", (unsigned char)text.data[i]);
+        else
+            buffer_push(out, text.data[i]);
+}
+
+bool redirect_find_target(visit *item) {
+    fetched_page *page = &item->page;
+    if (!is_redirect(page->response.status))
+        return false;
+    buffer reference = {0};
+    escape_high_bytes(headers_find(buffer_span(&page->response.head), SPAN("Location")), &reference);
+    bool found = reference.length &&
+                 url_parse(buffer_span(&reference), &item->location, NULL, &page->location) == URL_OK;
+    buffer_free(&reference);
+    return found;
+}
+
+visit *redirect_take_previous_hop(visit *item) {
+    visit *hop = item->previous_hop;
+    frontier *part = item->owner->owner;
+    item->previous_hop = NULL;
+    if (!hop || part->is_drained)
+        return NULL;
+    list_remove(&part->held, &hop->node);
+    return hop;
+}
+
+void redirect_release_all(frontier *part) {
+    for (list_node *node; (node = list_pop(&part->held));) {
+        visit *hop = CONTAINER_OF(node, visit, node);
+        hop->previous_hop = NULL;
+        visit_finish(hop);
+    }
+}
+
+static void end_as_loop(visit *item) {
+    for (visit *hop = item; hop; hop = hop->previous_hop) {
+        http_response *response = &hop->page.response;
+        response->error = FETCH_REDIRECT_LOOP;
+        snprintf(response->detail, sizeof response->detail,
+                 "the redirects go round in a circle, or on for more than %d hops", MAX_HOPS);
+    }
+    visit_finish(item);
+}
+
+/* If the chain has come back to one of its hops with a new cookie, asks that one again. */
+static bool ask_again_with_cookie(visit *item, span target) {
+    bool has_cookie = false;
+    for (visit *hop = item, *after = NULL; hop; after = hop, hop = hop->previous_hop) {
+        has_cookie |= hop->page.response.set_cookies;
+        if (!span_equal(hop->page.row.url, target))
+            continue;
+        if (!has_cookie || hop->is_asked_again)
+            return false;
+        if (after) {
+            redirect_take_previous_hop(after);
+            visit_finish(item);
+        }
+        hop->is_asked_again = true;
+        hop->tries = 0;
+        visit_retry(hop, 0);
+        return true;
+    }
+    return false;
+}
+
+/* The host to follow the redirect on, with a ticket taken for it; NULL to let the frontier do it. */
+static host *prepare_to_hold(const visit *item, span target) {
+    frontier *part = item->owner->owner;
+    const http_response *response = &item->page.response;
+    span name = url_split(target).host;
+    bool is_permanent = response->status == 301 || response->status == 308;
+    if ((is_permanent && !response->set_cookies && !item->previous_hop) || part->is_closing ||
+        part->held.count >= MOST_HELD ||
+        !span_equal(domain_registered(name), domain_registered(item->location.host)))
+        return NULL;
+    host *next = host_open(part, name);
+    if (!next->is_parked && budget_take_ticket(part->commons->limits, next->node.key))
+        return next;
+    host_wake(next);
+    return NULL;
+}
+
+static void hold(visit *item, host *next, const url_row *row) {
+    frontier *part = next->owner;
+    visit *onward = visit_new(next, row, PAGE_URL);
+    onward->has_ticket = true;
+    onward->previous_hop = item;
+    list_append(&part->held, &item->node);
+    ending_count_work(part->commons->end, 1);
+    visit_retry(onward, 0);
+}
+
+static void follow(visit *item, span target) {
+    const crawl_commons *commons = item->owner->owner->commons;
+    host *next = prepare_to_hold(item, target);
+    url_row row;
+    redirect_result result = ledger_add_redirect(commons->book, &item->page.row, target, next ? &row : NULL);
+    if (next && result == REDIRECT_NEW) {
+        hold(item, next, &row);
+        return;
+    }
+    if (next) {
+        budget_return_ticket(commons->limits, next->node.key);
+        host_wake(next);
+    }
+    if (result == REDIRECT_LOOP)
+        end_as_loop(item);
+    else
+        visit_finish(item);
+}
+
+void redirect_follow(visit *item) {
+    span location = buffer_span(&item->page.location);
+    char *copy = span_copy(location);
+    span target = {copy, strip_parameters(&host_options(item->owner)->strip_param, copy, location.length)};
+    /* A site that insists on a stripped parameter gets it. */
+    if (span_equal(target, item->page.row.url))
+        target = location;
+    if (!ask_again_with_cookie(item, target))
+        follow(item, target);
+    free(copy);
+}

@@ -1,0 +1,113 @@
+/* Finds an origin's addresses, and keeps the crawl away from private ones. The HTTP client connects
+ * to these alone, so the guard holds for every hop, and a name cannot change its answer in between. */
+#include "crawler/fetch/fetch.h"
+
+#include <sys/param.h>
+
+#include "parse/domain.h"
+
+enum { SHORTEST_TTL_MS = 1000, LONGEST_TTL_MS = 60 * 60 * 1000, LOOKUP_BACKOFF_FACTOR = 5 };
+
+static bool may_be_private(const host *owner, bool has_fixed_addresses) {
+    const crawl_commons *commons = owner->owner->commons;
+    if (commons->options->private_addresses != PRIVATE_SEEDS)
+        return commons->options->private_addresses == PRIVATE_ALLOW;
+    return has_fixed_addresses || ledger_vouches_for(commons->book, span_of(owner->name));
+}
+
+static void refuse(const host *owner, origin *place, const char *where) {
+    bool denied = host_options(owner)->private_addresses == PRIVATE_DENY;
+    place->addresses_until_ms = 0;
+    origin_condemn(place, FETCH_OK, SKIP_PRIVATE_ADDRESS, host_now_ms(owner) + VERDICT_MS,
+                   "--private-addresses %s: the host is at %s", denied ? "deny" : "seeds", where);
+}
+
+static void adopt(host *owner, origin *place, const address *found, size_t count, bool is_fixed,
+                  int64_t until_ms) {
+    place->address_count = 0;
+    place->addresses_until_ms = until_ms;
+    place->failed_lookups = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!address_is_private(&found[i]) || may_be_private(owner, is_fixed))
+            place->addresses[place->address_count++] = found[i];
+    if (!place->address_count) {
+        char text[ADDRESS_TEXT_SIZE];
+        address_format(&found[0], text);
+        refuse(owner, place, text);
+    } else if (host_options(owner)->delay == UNSET && address_is_loopback(&place->addresses[0])) {
+        owner->delay_ms = 0;
+    }
+}
+
+static void note_failure(host *owner, origin *place, const dns_answer *answer) {
+    const crawl_commons *commons = owner->owner->commons;
+    int64_t now_ms = host_now_ms(owner);
+    bool is_passing = answer->result == DNS_FAILED;
+    if (is_passing && place->address_count) {
+        /* An old answer is better than none. */
+        place->addresses_until_ms = now_ms + SHORTEST_TTL_MS * LOOKUP_BACKOFF_FACTOR;
+    } else if (is_passing && outage_note_silence(commons->network, owner->node.key, false, now_ms)) {
+        pace_pause(&owner->timing, now_ms + backoff_ms(1));
+    } else if (is_passing && place->failed_lookups++ < commons->options->retries) {
+        /* Resolvers remember a failure for some seconds, so asking sooner would tell nothing. */
+        pace_pause(&owner->timing, now_ms + LOOKUP_BACKOFF_FACTOR * backoff_ms(place->failed_lookups));
+    } else {
+        origin_condemn(place, FETCH_DNS, SKIP_NONE, now_ms + VERDICT_MS, "%s", answer->detail);
+    }
+}
+
+static void on_answer(dns_lookup *lookup, const dns_answer *answer) {
+    host *owner = CONTAINER_OF(lookup, host, lookup);
+    owner->is_preparing = false;
+    slot_release(owner->owner);
+    if (answer->result == DNS_FOUND)
+        adopt(owner, owner->looking_up, answer->addresses, answer->count, false,
+              host_now_ms(owner) + MIN(MAX(answer->ttl_ms, SHORTEST_TTL_MS), LONGEST_TTL_MS));
+    else
+        note_failure(owner, owner->looking_up, answer);
+    host_wake(owner);
+}
+
+/* The proxy resolves the name, so all that can be judged here is the name itself. */
+static void judge_for_proxy(host *owner, origin *place, bool has_fixed_addresses) {
+    address literal;
+    span name = span_of(owner->name);
+    bool looks_private =
+        address_parse(name, &literal) ? address_is_private(&literal) : !domain_has_public_tld(name);
+    place->addresses_until_ms = INT64_MAX;
+    if (looks_private && !may_be_private(owner, has_fixed_addresses))
+        refuse(owner, place, "a private address, or has a name that only a private network knows");
+}
+
+static const origin *resolved_sibling(const host *owner) {
+    for (const origin *other = owner->origins; other; other = other->next)
+        if (other->addresses_until_ms > host_now_ms(owner) && other->addresses_until_ms != INT64_MAX)
+            return other;
+    return NULL;
+}
+
+bool resolve_origin(host *owner, origin *place) {
+    frontier *part = owner->owner;
+    span name = span_of(owner->name);
+    const resolve_rule *fixed = access_fixed_addresses(part->commons->sites, name, place->port);
+    const origin *sibling = resolved_sibling(owner);
+    address literal;
+    if (part->commons->options->proxy) {
+        judge_for_proxy(owner, place, fixed != NULL);
+    } else if (fixed) {
+        adopt(owner, place, fixed->addresses, fixed->count, true, INT64_MAX);
+    } else if (address_parse(name, &literal)) {
+        adopt(owner, place, &literal, 1, false, INT64_MAX);
+    } else if (sibling) {
+        adopt(owner, place, sibling->addresses, sibling->address_count, false,
+              sibling->addresses_until_ms);
+    } else {
+        owner->is_preparing = true;
+        owner->looking_up = place;
+        owner->lookup = (dns_lookup){.name = owner->name, .done = on_answer};
+        slot_take(part);
+        dns_resolve(part->resolver, &owner->lookup);
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,176 @@
+#include "crawler/fetch/visit.h"
+
+#include <stdio.h>
+
+#include "crawler/fetch/fetch.h"
+#include "crawler/job.h"
+
+static crawl_commons *commons_of(const visit *item) {
+    return item->owner->owner->commons;
+}
+
+visit *visit_new(host *owner, const url_row *row, page_role role) {
+    frontier *part = owner->owner;
+    visit *item = memory_zeroed(1, sizeof *item + row->url.length + 1 + row->parent.length);
+    char *parent = item->text + row->url.length + 1;
+    memcpy(item->text, row->url.data, row->url.length);
+    if (row->parent.length)
+        memcpy(parent, row->parent.data, row->parent.length);
+
+    fetched_page *page = &item->page;
+    page->role = role;
+    page->row = *row;
+    page->row.url.data = item->text;
+    page->row.parent.data = parent;
+    page->row.detail = (span){0};
+    page->body.space = part->commons->space;
+    page->home = part->reactor;
+
+    item->location = url_split(page->row.url);
+    item->owner = owner;
+    item->place = host_origin(owner, &item->location);
+    owner->visits++;
+    if (role == PAGE_URL)
+        host_open_level(owner, row->depth);
+    return item;
+}
+
+void visit_free(visit *item) {
+    page_forget_try(&item->page);
+    previous_page_free(&item->page.earlier);
+    robots_free(item->page.rules);
+    free(item);
+}
+
+bool visit_needs_ticket(const visit *item) {
+    return !item->has_ticket && item->page.role == PAGE_URL;
+}
+
+bool visit_take_ticket(visit *item) {
+    if (visit_needs_ticket(item))
+        item->has_ticket = budget_take_ticket(commons_of(item)->limits, item->owner->node.key);
+    return !visit_needs_ticket(item);
+}
+
+void visit_return_ticket(visit *item) {
+    if (item->has_ticket)
+        budget_return_ticket(commons_of(item)->limits, item->owner->node.key);
+    item->has_ticket = false;
+}
+
+static visit *back_from_worker(loop_message *message) {
+    visit *item = CONTAINER_OF(message, visit, page.done);
+    item->owner->owner->jobs_out--;
+    return item;
+}
+
+static void on_looked_back(loop_message *message) {
+    visit *item = back_from_worker(message);
+    item->owner->is_preparing = false;
+    visit_retry(item, 0);
+}
+
+bool visit_look_back(visit *item) {
+    frontier *part = item->owner->owner;
+    if (!part->commons->is_recrawl || item->has_looked_back || item->page.role != PAGE_URL)
+        return false;
+    item->has_looked_back = item->owner->is_preparing = true;
+    list_remove(&item->owner->waiting, &item->node);
+    item->page.done.deliver = on_looked_back;
+    part->jobs_out++;
+    pipeline_look_back(part->commons->pages, &item->page, &part->jobs);
+    return true;
+}
+
+void visit_retry(visit *item, int64_t not_before_ms) {
+    host *owner = item->owner;
+    page_forget_try(&item->page);
+    item->not_before_ms = not_before_ms;
+    if (owner->is_parked && item->page.role == PAGE_URL)
+        visit_end(item);
+    else
+        list_insert(&owner->waiting, &item->node, owner->waiting.first);
+    host_wake(owner);
+}
+
+static void on_processed(loop_message *message) {
+    visit *item = back_from_worker(message);
+    host *owner = item->owner;
+    if (item->page.needs_download) {
+        previous_page_free(&item->page.earlier);
+        item->page.earlier = (previous_page){0};
+        visit_retry(item, 0);
+        return;
+    }
+    if (item->page.role == PAGE_ROBOTS)
+        robots_conclude(item);
+    if (item->has_ticket && !(item->page.row.flags & URL_UNLISTED)) {
+        budget_spend_ticket(commons_of(item)->limits, owner->node.key);
+        item->has_ticket = false;
+    }
+    visit_end(item);
+    host_wake(owner);
+}
+
+static bool fell_back_to_http(visit *item) {
+    const http_response *response = &item->page.response;
+    if (!(item->page.row.flags & URL_BARE) || item->page.role != PAGE_URL || response->status ||
+        response->error == FETCH_DNS)
+        return false;
+    /* Should the http site redirect here, that deserves a real try. */
+    item->place->verdict.until_ms = 0;
+    ledger_fall_back(commons_of(item)->book, &item->page.row, span_of(response->detail));
+    visit_end(item);
+    return true;
+}
+
+static void submit(visit *item) {
+    frontier *part = item->owner->owner;
+    item->page.done.deliver = on_processed;
+    part->jobs_out++;
+    pipeline_submit(part->commons->pages, &item->page, &part->jobs);
+}
+
+static void submit_previous_hops(visit *item) {
+    for (visit *hop; (hop = redirect_take_previous_hop(item)); item = hop)
+        submit(hop);
+}
+
+void visit_finish(visit *item) {
+    if (fell_back_to_http(item))
+        return;
+    submit_previous_hops(item);
+    submit(item);
+}
+
+void visit_fail(visit *item, fetch_error error, const char *detail) {
+    http_response *response = &item->page.response;
+    response->error = error;
+    snprintf(response->detail, sizeof response->detail, "%s", detail);
+    if (!item->page.started_unix_ms)
+        item->page.started_unix_ms = clock_unix_ms();
+    visit_finish(item);
+}
+
+void visit_skip(visit *item, skip_reason reason, span rule) {
+    const crawl_commons *commons = commons_of(item);
+    const url_row *row = &item->page.row;
+    if (row->flags & (URL_SEED | URL_SEED_REDIRECT))
+        ending_note(commons->end, &commons->end->first_skip, row->url, skip_reason_word(reason), rule);
+    job_say(commons->job, TRAWL_DETAIL, "%.*s skipped (%s): %.*s", SPAN_ARGS(row->url),
+            skip_reason_word(reason), SPAN_ARGS(rule));
+    ledger_skip(commons->book, row, reason, rule);
+    visit_end(item);
+}
+
+void visit_end(visit *item) {
+    host *owner = item->owner;
+    submit_previous_hops(item);
+    visit_return_ticket(item);
+    if (item->page.role == PAGE_URL) {
+        host_close_level(owner, item->page.row.depth);
+        ending_count_work(commons_of(item)->end, -1);
+    }
+    owner->visits--;
+    visit_free(item);
+}

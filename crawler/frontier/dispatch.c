@@ -1,0 +1,157 @@
+/* Hands the free slots to hosts, and notes what keeps the crawl from going faster. */
+#include "crawler/frontier/frontier_state.h"
+
+#include <time.h>
+
+#include "crawler/fetch/fetch.h"
+#include "crawler/job.h"
+
+/* Above the high mark no fetch starts, until the backlog is down to the low one. */
+enum { BACKLOG_HIGH = 32 << 20, BACKLOG_LOW = 16 << 20 };
+/* The disk and the other reactors do not wake this one, so it looks again this soon. */
+enum { LOOK_AGAIN_MS = 2 };
+enum { STEPS_PER_TURN = 256, FRESH_HOST_EVERY = 16, PROBE_EVERY_MS = 500, BUSY_PERCENT = 90 };
+
+#define NO_LIMIT COUNTER_COUNT
+
+void slot_take(frontier *part) {
+    counters *counts = part->commons->counts;
+    part->slots_in_use++;
+    part->commons->slots_in_use++;
+    counter_raise(counts, COUNTER_PEAK_IN_FLIGHT, counter_add(counts, COUNTER_IN_FLIGHT, 1));
+}
+
+void slot_release(frontier *part) {
+    part->slots_in_use--;
+    part->commons->slots_in_use--;
+    counter_add(part->commons->counts, COUNTER_IN_FLIGHT, -1);
+}
+
+static void set_wants_slots(frontier *part, bool wants) {
+    if (wants && !part->wants_slots)
+        part->commons->reactors_wanting_slots++;
+    if (!wants && part->wants_slots)
+        part->commons->reactors_wanting_slots--;
+    part->wants_slots = wants;
+}
+
+/* Keeps a slot from the other reactors for as long as one step takes. */
+static bool reserve_slot(frontier *part) {
+    crawl_commons *commons = part->commons;
+    bool has_its_share = (int64_t)part->slots_in_use * commons->reactors >= commons->concurrency;
+    bool others_want = commons->reactors_wanting_slots > (unsigned)part->wants_slots;
+    if (part->slots_in_use >= commons->http.max_connections || (has_its_share && others_want)) {
+        set_wants_slots(part, false);
+        return false;
+    }
+    bool reserved = commons->slots_in_use++ < commons->concurrency;
+    if (!reserved)
+        commons->slots_in_use--;
+    set_wants_slots(part, !reserved && !has_its_share);
+    return reserved;
+}
+
+static counter_id check_backlog(frontier *part) {
+    uint64_t for_workers = pipeline_backlog(part->commons->pages);
+    uint64_t for_disk = journal_backlog(part->commons->log);
+    part->is_backed_up = for_workers + for_disk > (part->is_backed_up ? BACKLOG_LOW : BACKLOG_HIGH);
+    if (!part->is_backed_up)
+        return NO_LIMIT;
+    return for_workers > for_disk ? COUNTER_LIMITED_BY_WORKERS_MS : COUNTER_LIMITED_BY_DISK_MS;
+}
+
+/* Hosts take turns while their connections can all stay open. Beyond that, finishing the started
+ * ones comes first, and new ones only trickle in so that none waits for ever. */
+static list *next_in_line(frontier *part) {
+    host_lists *hosts = &part->hosts;
+    bool has_room = hosts->started_count < part->commons->http.max_connections * 3 / 4;
+    if (hosts->fresh.count && (has_room || !hosts->ready.count || ++part->turns % FRESH_HOST_EVERY == 0))
+        return &hosts->fresh;
+    return hosts->ready.count ? &hosts->ready : NULL;
+}
+
+static void look_again(frontier *part, int64_t after_ms) {
+    loop_timer_start(part->reactor, &part->next_turn, loop_now_ms(part->reactor) + after_ms);
+}
+
+/* Steps hosts until `most_slots` are in use here, or something else is the limit. */
+static counter_id dispatch(frontier *part, size_t most_slots) {
+    for (unsigned steps = 0; steps < STEPS_PER_TURN; steps++) {
+        list *line = next_in_line(part);
+        if (!line || part->slots_in_use >= most_slots) {
+            set_wants_slots(part, false);
+            return hosts_busy_count(part) ? COUNTER_LIMITED_BY_POLITENESS_MS : NO_LIMIT;
+        }
+        counter_id limit = check_backlog(part);
+        if (limit == NO_LIMIT && !reserve_slot(part))
+            limit = COUNTER_LIMITED_BY_CONCURRENCY_MS;
+        if (limit != NO_LIMIT) {
+            if (part->is_backed_up || part->commons->reactors > 1)
+                look_again(part, LOOK_AGAIN_MS);
+            return limit;
+        }
+        host_step(CONTAINER_OF(line->first, host, in_line));
+        part->commons->slots_in_use--;
+    }
+    look_again(part, 0);
+    return COUNTER_LIMITED_BY_REACTOR_MS;
+}
+
+void dispatch_turn(frontier *part) {
+    if (part->hosts.starved.count && budget_has_tickets(part->commons->limits))
+        host_wake(CONTAINER_OF(part->hosts.starved.first, host, in_line));
+    part->limited_by = outage_is_on(part->commons->network) ? NO_LIMIT : dispatch(part, SIZE_MAX);
+}
+
+static void sample_limit(frontier *part, int64_t now_ms) {
+    struct timespec cpu;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    int64_t cpu_ms = cpu.tv_sec * 1000 + cpu.tv_nsec / 1000000;
+    int64_t elapsed_ms = part->sampled_at_ms ? now_ms - part->sampled_at_ms : 0;
+    bool is_busy = (cpu_ms - part->sampled_cpu_ms) * 100 >= elapsed_ms * BUSY_PERCENT;
+    counter_id limit = is_busy ? COUNTER_LIMITED_BY_REACTOR_MS : part->limited_by;
+    if (limit != NO_LIMIT)
+        counter_add(part->commons->counts, limit, elapsed_ms);
+    part->sampled_at_ms = now_ms;
+    part->sampled_cpu_ms = cpu_ms;
+}
+
+static void tell_outage_news(const crawl_commons *commons, int64_t now_ms) {
+    outage_news news = outage_poll(commons->network, now_ms);
+    if (news == OUTAGE_CONFIRMED)
+        job_say(commons->job, TRAWL_WARNING,
+                "no host can be reached, so the network seems to be down; the crawl is paused "
+                "until it is back");
+    if (news == OUTAGE_OVER)
+        job_say(commons->job, TRAWL_WARNING, "the network is back; the crawl goes on");
+    if (news == OUTAGE_TOO_LONG)
+        ending_declare(commons->end, ENDING_OBSTACLE, "the network has been down for an hour");
+    if (news)
+        counter_set(commons->counts, COUNTER_NETWORK_DOWN, news != OUTAGE_OVER);
+}
+
+/* One host that is known to work, and one with real work, are asked until either replies. */
+static void probe_network(frontier *part, int64_t now_ms) {
+    if (now_ms - part->probed_at_ms < PROBE_EVERY_MS)
+        return;
+    part->probed_at_ms = now_ms;
+    robots_probe(part);
+    dispatch(part, part->slots_in_use + 2);
+}
+
+void dispatch_tick(frontier *part) {
+    crawl_commons *commons = part->commons;
+    int64_t now_ms = loop_now_ms(part->reactor);
+    problem error;
+    if (scratch_failed(commons->space, &error))
+        ending_declare(commons->end, ENDING_OBSTACLE, error.text);
+    counter_set(commons->counts, COUNTER_BACKLOG_BYTES,
+                pipeline_backlog(commons->pages) + journal_backlog(commons->log));
+    sample_limit(part, now_ms);
+    tell_outage_news(commons, now_ms);
+    if (outage_is_on(commons->network))
+        probe_network(part, now_ms);
+    /* Tickets that were given back in a burst are offered to one host a turn otherwise. */
+    while (part->hosts.starved.count && budget_has_tickets(commons->limits))
+        host_wake(CONTAINER_OF(part->hosts.starved.first, host, in_line));
+}

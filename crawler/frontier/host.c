@@ -1,0 +1,251 @@
+#include "crawler/frontier/host.h"
+
+#include <sys/param.h>
+
+#include "crawler/admission/scope.h"
+#include "crawler/fetch/visit.h"
+#include "parse/domain.h"
+#include "storage/seen.h"
+
+/* Idle hosts stay for a while, since a late link would cost a lookup and robots.txt again. */
+enum { IDLE_HOSTS = 20000, ROBOTS_MEMORY = 24 << 20 };
+enum { DEFAULT_DELAY_MS = 100, MOST_URGENT = 256 };
+
+size_t hosts_busy_count(const frontier *part) {
+    return part->hosts.by_name.count - part->hosts.idle.count;
+}
+
+host *host_find(const frontier *part, uint64_t name_fingerprint) {
+    table_node *node = table_find(&part->hosts.by_name, name_fingerprint);
+    return node ? CONTAINER_OF(node, host, node) : NULL;
+}
+
+void host_line_up(host *owner, list *line) {
+    if (owner->line)
+        list_remove(owner->line, &owner->in_line);
+    owner->line = line;
+    if (line)
+        list_append(line, &owner->in_line);
+}
+
+static void release_memory(table_node *node) {
+    host *owner = CONTAINER_OF(node, host, node);
+    for (list_node *waiting; (waiting = list_pop(&owner->waiting));)
+        visit_free(CONTAINER_OF(waiting, visit, node));
+    for (origin *place = owner->origins, *next; place; place = next) {
+        next = place->next;
+        host_set_rules(owner, place, NULL);
+        free(place->verdict.detail);
+        free(place);
+    }
+    url_queue_clear(&owner->queue);
+    site_release(&owner->owner->hosts.sites, owner->cookie_site);
+    site_release(&owner->owner->hosts.sites, owner->level_site);
+    free(owner);
+}
+
+void hosts_free(frontier *part) {
+    table_clear(&part->hosts.by_name, release_memory);
+    table_clear(&part->hosts.sites, table_node_free);
+}
+
+/* A host is kept until its delay has passed, or its next request could come too soon. */
+static void drop_idle_hosts(frontier *part) {
+    host_lists *hosts = &part->hosts;
+    unsigned reactors = part->commons->reactors;
+    for (int looked = 0; looked < 4 && hosts->idle.count; looked++) {
+        if (hosts->idle.count <= IDLE_HOSTS / reactors && hosts->robots_bytes <= ROBOTS_MEMORY / reactors)
+            return;
+        host *oldest = CONTAINER_OF(hosts->idle.first, host, in_line);
+        if (pace_due_ms(&oldest->timing, oldest->delay_ms) > host_now_ms(oldest)) {
+            host_line_up(oldest, &hosts->idle);
+            continue;
+        }
+        if (oldest->has_pace_note)
+            pace_notes_save(part->commons->log, oldest->name, NULL);
+        host_line_up(oldest, NULL);
+        table_remove(&hosts->by_name, &oldest->node);
+        release_memory(&oldest->node);
+    }
+}
+
+static void set_idle(host *owner, bool is_idle) {
+    if (owner->is_idle == is_idle)
+        return;
+    frontier *part = owner->owner;
+    counters *counts = part->commons->counts;
+    counter_raise(counts, COUNTER_PEAK_HOSTS, counter_add(counts, COUNTER_HOSTS, is_idle ? -1 : 1));
+    owner->is_idle = is_idle;
+    if (!is_idle)
+        return;
+    part->hosts.started_count -= owner->is_started;
+    owner->is_started = false;
+    drop_idle_hosts(part);
+    host_line_up(owner, &part->hosts.idle);
+}
+
+void host_return_grant(host *owner) {
+    if (owner->grant != GRANT_HELD)
+        return;
+    owner->grant = GRANT_NONE;
+    address_slots_release(owner->owner->commons->addresses, &owner->granted_address);
+}
+
+void host_wake(host *owner) {
+    frontier *part = owner->owner;
+    if (part->is_closing)
+        return;
+    host_track_next_depth(owner);
+    if (owner->queue.count || owner->waiting.count) {
+        list *line = owner->is_started ? &part->hosts.ready : &part->hosts.fresh;
+        set_idle(owner, false);
+        if (owner->line != line)
+            host_line_up(owner, line);
+        return;
+    }
+    if (owner->is_idle)
+        return;
+    host_line_up(owner, NULL);
+    host_return_grant(owner);
+    loop_timer_stop(part->reactor, &owner->timer);
+    if (!owner->visits && !owner->is_preparing && !owner->queue.is_loading && !owner->grant)
+        set_idle(owner, true);
+}
+
+static void on_timer(loop_timer *timer) {
+    host_wake(CONTAINER_OF(timer, host, timer));
+}
+
+static void on_queue_loaded(url_queue *queue) {
+    host_wake(CONTAINER_OF(queue, host, queue));
+}
+
+static void on_granted(loop_message *message) {
+    host *owner = CONTAINER_OF(message, host, waiter.granted);
+    owner->grant = GRANT_HELD;
+    host_wake(owner);
+}
+
+host *host_open(frontier *part, span name) {
+    uint64_t key = fingerprint_of(name);
+    host *owner = host_find(part, key);
+    if (owner)
+        return owner;
+    const settings *options = part->commons->options;
+    owner = memory_zeroed(1, sizeof *owner + name.length + 1);
+    memcpy(owner->name, name.data, name.length);
+    owner->owner = part;
+    owner->queue = (url_queue){.store = &part->queues, .loaded = on_queue_loaded};
+    owner->next_depth = -1;
+    owner->timing = pace_notes_find(&part->commons->earlier_paces, key);
+    owner->delay_ms = options->delay == UNSET ? DEFAULT_DELAY_MS : options->delay;
+    owner->timer.fire = on_timer;
+    owner->waiter = (address_waiter){.home = part->reactor, .granted.deliver = on_granted};
+    owner->is_idle = true;
+    if (options->depth != UNSET)
+        owner->level_site = site_acquire(&part->hosts.sites, options->scope >= SCOPE_DOMAIN
+                                                                 ? domain_registered(name)
+                                                                 : host_without_www(name));
+    table_insert(&part->hosts.by_name, &owner->node, key);
+    set_idle(owner, false);
+    return owner;
+}
+
+void host_add_row(host *owner, const url_row *row) {
+    crawl_commons *commons = owner->owner->commons;
+    /* A redirect's target is no deeper than its source, so it goes ahead of the deeper URLs. */
+    bool is_urgent = row->hops && !(row->flags & (URL_REQUISITE | URL_SITEMAP)) &&
+                     owner->waiting.count < MOST_URGENT;
+    if (owner->is_parked || (is_urgent && !ledger_claim(commons->book, row)))
+        ending_count_work(commons->end, -1);
+    else if (is_urgent)
+        list_append(&owner->waiting, &visit_new(owner, row, PAGE_URL)->node);
+    else
+        url_queue_push(&owner->queue, row);
+    host_wake(owner);
+}
+
+void host_park(host *owner) {
+    int64_t queued = (int64_t)owner->queue.count;
+    owner->is_parked = true;
+    url_queue_clear(&owner->queue);
+    for (list_node *node = owner->waiting.first, *next; node; node = next) {
+        next = node->next;
+        visit *left = CONTAINER_OF(node, visit, node);
+        if (left->page.role != PAGE_URL)
+            continue;
+        list_remove(&owner->waiting, node);
+        visit_end(left);
+    }
+    ending_count_work(owner->owner->commons->end, -queued);
+}
+
+void host_note_pace(host *owner) {
+    owner->has_pace_note = true;
+    pace_notes_save(owner->owner->commons->log, owner->name, &owner->timing);
+}
+
+void host_open_level(host *owner, uint32_t depth) {
+    if (owner->level_site)
+        site_open_level(owner->level_site, depth);
+}
+
+void host_close_level(host *owner, uint32_t depth) {
+    site *shared = owner->level_site;
+    if (!shared || !site_close_level(shared, depth))
+        return;
+    while (shared->gated.count)
+        host_line_up(CONTAINER_OF(shared->gated.first, host, in_line), &owner->owner->hosts.ready);
+}
+
+void host_track_next_depth(host *owner) {
+    if (!owner->level_site)
+        return;
+    url_row row;
+    int64_t before = owner->next_depth;
+    /* While the next URL is being read from disk, the last one's depth stands for it. */
+    if (url_queue_peek(&owner->queue, &row))
+        owner->next_depth = row.depth;
+    else if (!owner->queue.count)
+        owner->next_depth = -1;
+    if (owner->next_depth >= 0)
+        host_open_level(owner, (uint32_t)owner->next_depth);
+    if (before >= 0)
+        host_close_level(owner, (uint32_t)before);
+}
+
+origin *host_origin(host *owner, const url *location) {
+    for (origin *place = owner->origins; place; place = place->next)
+        if (place->port == location->port && place->secure == location->secure)
+            return place;
+    const crawl_commons *commons = owner->owner->commons;
+    origin *place = memory_zeroed(1, sizeof *place);
+    place->port = location->port;
+    place->secure = location->secure;
+    place->is_seeds = ledger_is_seed_origin(commons->book, location->origin);
+    place->credentials = place->is_seeds ? access_credentials(commons->sites, location->origin) : NULL;
+    place->next = owner->origins;
+    owner->origins = place;
+    return place;
+}
+
+void host_set_rules(host *owner, origin *place, robots *rules) {
+    size_t *bytes = &owner->owner->hosts.robots_bytes;
+    *bytes -= place->rules ? robots_memory_size(place->rules) : 0;
+    *bytes += rules ? robots_memory_size(rules) : 0;
+    robots_free(place->rules);
+    place->rules = rules;
+}
+
+void origin_condemn(origin *place, fetch_error error, skip_reason reason, int64_t until_ms,
+                    const char *format, ...) {
+    buffer detail = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&detail, format, arguments);
+    va_end(arguments);
+    buffer_text(&detail);
+    free(place->verdict.detail);
+    place->verdict = (origin_verdict){error, reason, detail.data, until_ms};
+    place->failed_lookups = place->failed_connects = place->timeouts = 0;
+}

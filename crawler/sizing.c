@@ -1,0 +1,53 @@
+#include "crawler/sizing.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+
+enum {
+    OWN_DESCRIPTORS = 32,
+    REACTOR_DESCRIPTORS = 8,
+    CONNECTIONS_PER_SLOT = 4, /* hosts that wait out a delay keep their connections */
+    FEWEST_CONNECTIONS = 256,
+    MOST_DEFAULT_WORKERS = 8,
+};
+
+static int64_t raise_descriptor_limit(int64_t wanted) {
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur < (rlim_t)wanted) {
+        limit.rlim_cur = MIN((rlim_t)wanted, limit.rlim_max);
+        setrlimit(RLIMIT_NOFILE, &limit);
+        getrlimit(RLIMIT_NOFILE, &limit);
+    }
+    return (int64_t)MIN(limit.rlim_cur, (rlim_t)wanted);
+}
+
+static unsigned default_workers(unsigned reactors) {
+    cpu_set_t cores;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return (unsigned)MIN(MAX(count - (int)reactors, 2), MOST_DEFAULT_WORKERS * (int)reactors);
+}
+
+sizing sizing_choose(trawl *job) {
+    const settings *options = job_settings(job);
+    int64_t reactors = MIN(options->reactors, options->concurrency);
+    int64_t reserved = OWN_DESCRIPTORS + REACTOR_DESCRIPTORS * reactors;
+    int64_t wanted = MAX(options->concurrency * CONNECTIONS_PER_SLOT, FEWEST_CONNECTIONS * reactors);
+    /* An eighth is kept for connections that try two addresses at once. */
+    int64_t limit = raise_descriptor_limit(reserved + wanted + wanted / 7 + 1);
+    int64_t connections = MAX((limit - reserved) * 7 / 8, reactors);
+
+    sizing chosen = {.concurrency = MIN(options->concurrency, MAX(connections * 3 / 4, 1)),
+                     .connections = (size_t)(connections / reactors),
+                     .reactors = (unsigned)reactors};
+    chosen.workers =
+        options->workers == UNSET ? default_workers(chosen.reactors) : (unsigned)options->workers;
+    if (chosen.concurrency < options->concurrency)
+        job_say(job, job_was_given(job, "concurrency") ? TRAWL_WARNING : TRAWL_NOTICE,
+                "using -c %" PRId64 " instead of %" PRId64 ": this process may open only %" PRId64
+                " descriptors; raise the hard limit (ulimit -Hn) for more",
+                chosen.concurrency, options->concurrency, limit);
+    return chosen;
+}

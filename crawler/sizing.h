@@ -1,0 +1,14 @@
+/* crawler/sizing.h: fits the options to this machine's descriptors and cores. */
+#ifndef CRAWLER_SIZING_H
+#define CRAWLER_SIZING_H
+#include "crawler/job.h"
+
+typedef struct {
+    int64_t concurrency;
+    size_t connections; /* for each reactor */
+    unsigned reactors, workers;
+} sizing;
+
+/* Raises the process's descriptor limit as far as needed, and says so if that is not enough. */
+sizing sizing_choose(trawl *job);
+#endif
