@@ -6,9 +6,14 @@
 
 #include "crawler/sizing.h"
 
-enum { LOADING_BATCH = 1024, LOADING_BACKLOG = 8 << 20 };
+enum {
+    LOADING_BATCH = 1024,
+    LOADING_BACKLOG = 8 << 20
+};
 /* What was paid for under --max-bytes gets a moment to arrive whole. */
-enum { BYTE_BUDGET_GRACE_MS = 1000 };
+enum {
+    BYTE_BUDGET_GRACE_MS = 1000
+};
 
 static http_settings choose_http(const settings *options, const sizing *sizes, buffer *agent) {
     buffer_append(agent, SPAN("trawl/" TRAWL_VERSION_TEXT));
@@ -91,13 +96,14 @@ bool crawl_attach(crawl *run, folder *directory, const char *path, previous_craw
                                partition_outlet(run->parts), error);
     if (!commons->book)
         return false;
-    commons->pages = pipeline_new(&(pipeline_parts){.job = commons->job,
-                                                    .book = commons->book,
-                                                    .space = commons->space,
-                                                    .previous = previous,
-                                                    .end = &run->end,
-                                                    .workers = commons->worker_count,
-                                                    .keeps_bodies = commons->http.keep_request_head});
+    commons->pages =
+        pipeline_new(&(pipeline_parts){.job = commons->job,
+                                       .book = commons->book,
+                                       .space = commons->space,
+                                       .previous = previous,
+                                       .end = &run->end,
+                                       .workers = commons->worker_count,
+                                       .keeps_bodies = commons->http.keep_request_head});
     return partition_start(run->parts, error);
 }
 
@@ -109,7 +115,8 @@ bool crawl_keep_loading(crawl *run) {
     if (job_is_stopping(run->commons.job))
         ending_declare(&run->end, ENDING_STOPPED, "");
     ending_cause cause = ending_get(&run->end);
-    return cause != ENDING_STOPPED && cause != ENDING_OBSTACLE && !job_is_stopping(run->commons.job);
+    return cause != ENDING_STOPPED && cause != ENDING_OBSTACLE &&
+           !job_is_stopping(run->commons.job);
 }
 
 static void wait_for_end(crawl *run) {
@@ -150,7 +157,8 @@ static const char *budget_that_ended(const crawl *run) {
         return NULL;
     if (run->end.cause == ENDING_BUDGET)
         return run->end.detail.text;
-    bool per_host = run->end.cause == ENDING_FINISHED && commons->options->max_pages_per_host != UNSET;
+    bool per_host =
+        run->end.cause == ENDING_FINISHED && commons->options->max_pages_per_host != UNSET;
     return per_host ? "max-pages-per-host" : NULL;
 }
 
@@ -158,12 +166,13 @@ static trawl_result conclude(crawl *run) {
     trawl *job = run->commons.job;
     const ending *end = &run->end;
     bool stopped = end->cause == ENDING_STOPPED || end->cause == ENDING_OBSTACLE;
-    summary_say(job, &(crawl_ending){.folder = run->path,
-                                     .budget = budget_that_ended(run),
-                                     .stopped = stopped,
-                                     .elapsed_ms = clock_monotonic_ms() - run->started_ms,
-                                     .first_error = end->first_error.text[0] ? end->first_error.text : NULL,
-                                     .first_skip = end->first_skip.text[0] ? end->first_skip.text : NULL});
+    summary_say(
+        job, &(crawl_ending){.folder = run->path,
+                             .budget = budget_that_ended(run),
+                             .stopped = stopped,
+                             .elapsed_ms = clock_monotonic_ms() - run->started_ms,
+                             .first_error = end->first_error.text[0] ? end->first_error.text : NULL,
+                             .first_skip = end->first_skip.text[0] ? end->first_skip.text : NULL});
     if (stopped)
         return job_fail(job, TRAWL_STOPPED, "%s", end->detail.text);
     /* A site that answered only to forbid the crawl has still been dealt with. */

@@ -41,7 +41,9 @@ ending_cause ending_get(ending *end) {
 }
 
 void ending_note(ending *end, problem *example, span location, const char *word, span detail) {
-    enum { LONGEST_SHOWN = 300 };
+    enum {
+        LONGEST_SHOWN = 300
+    };
     pthread_mutex_lock(&end->lock);
     if (!example->text[0])
         problem_set(example, "%.*s: %s: %.*s", SPAN_ARGS(span_first(location, LONGEST_SHOWN)), word,

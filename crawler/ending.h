@@ -11,9 +11,9 @@
 typedef enum {
     ENDING_NONE,
     ENDING_FINISHED,
-    ENDING_BUDGET,    /* `detail` is the option's name */
-    ENDING_STOPPED,   /* by request */
-    ENDING_OBSTACLE,  /* `detail` says what the user must mend before a resume */
+    ENDING_BUDGET,   /* `detail` is the option's name */
+    ENDING_STOPPED,  /* by request */
+    ENDING_OBSTACLE, /* `detail` says what the user must mend before a resume */
 } ending_cause;
 
 /* Read the plain fields only after the crawl's threads have stopped. */

@@ -34,7 +34,8 @@ sizing sizing_choose(trawl *job) {
     const settings *options = job_settings(job);
     int64_t reactors = MIN(options->reactors, options->concurrency);
     int64_t reserved = OWN_DESCRIPTORS + REACTOR_DESCRIPTORS * reactors;
-    int64_t wanted = MAX(options->concurrency * CONNECTIONS_PER_SLOT, FEWEST_CONNECTIONS * reactors);
+    int64_t wanted =
+        MAX(options->concurrency * CONNECTIONS_PER_SLOT, FEWEST_CONNECTIONS * reactors);
     /* An eighth is kept for connections that try two addresses at once. */
     int64_t limit = raise_descriptor_limit(reserved + wanted + wanted / 7 + 1);
     int64_t connections = MAX((limit - reserved) * 7 / 8, reactors);

@@ -4,7 +4,9 @@
 #include <pcre2.h>
 
 /* A hostile URL must not make a careless pattern run for ever. Past this it does not match. */
-enum { MATCH_LIMIT = 1000000 };
+enum {
+    MATCH_LIMIT = 1000000
+};
 
 typedef struct {
     const text_list *sources;

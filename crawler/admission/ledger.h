@@ -27,7 +27,11 @@ bool ledger_add_seed(ledger *book, span location, uint32_t flags);
 /* Judges the links of `page`. `flags` are added to those of its LINK_PAGE links. */
 void ledger_add_links(ledger *book, const url_row *page, const link_list *links, uint32_t flags);
 
-typedef enum { REDIRECT_NEW, REDIRECT_KNOWN, REDIRECT_LOOP } redirect_result;
+typedef enum {
+    REDIRECT_NEW,
+    REDIRECT_KNOWN,
+    REDIRECT_LOOP
+} redirect_result;
 /* Judges a redirect's target. When it is new and `kept` is not NULL, it is not delivered: `kept`
  * is filled, borrowing `target` and `from`, and the caller must see to it. */
 redirect_result ledger_add_redirect(ledger *book, const url_row *from, span target, url_row *kept);

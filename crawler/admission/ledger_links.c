@@ -2,7 +2,9 @@
 #include "crawler/admission/ledger_state.h"
 
 /* The lock is let go after each batch, so that a page of 200,000 links does not stall a reactor. */
-enum { BATCH = 128 };
+enum {
+    BATCH = 128
+};
 
 typedef struct {
     ledger *book;

@@ -8,7 +8,8 @@ static bool was_refused_at_fetch(skip_reason reason) {
 }
 
 static void remember(ledger *book, const url_row *row) {
-    uint8_t state = seen_with_depth(row->state == URL_QUEUED ? SEEN_QUEUED : SEEN_CLAIMED, row->depth);
+    uint8_t state =
+        seen_with_depth(row->state == URL_QUEUED ? SEEN_QUEUED : SEEN_CLAIMED, row->depth);
     if (row->state == URL_SKIPPED && !was_refused_at_fetch(row->reason))
         state = (uint8_t)row->reason;
     if (row->state == URL_CLOSED && row->flags & URL_BARE)
@@ -18,7 +19,8 @@ static void remember(ledger *book, const url_row *row) {
 
 void ledger_restore_note(ledger *book, const char *name, const char *value) {
     uint64_t flags;
-    if (!span_starts_with(span_of(name), SPAN(START_NOTE)) || !span_to_number(span_of(value), &flags))
+    if (!span_starts_with(span_of(name), SPAN(START_NOTE)) ||
+        !span_to_number(span_of(value), &flags))
         return;
     url start = url_split(span_of(name + strlen(START_NOTE)));
     pthread_mutex_lock(&book->lock);

@@ -9,10 +9,18 @@
 #include "crawler/admission/traps.h"
 
 /* A URL's byte in the seen-set: the skip_reason of a refusal, or one of these with its depth. */
-enum { SEEN_DEPTH = 0x3f, SEEN_QUEUED = 0x40, SEEN_CLAIMED = 0x80 };
+enum {
+    SEEN_DEPTH = 0x3f,
+    SEEN_QUEUED = 0x40,
+    SEEN_CLAIMED = 0x80
+};
 /* A bare seed that failed over https. It comes in anew should the http site lead to it. */
-enum { SEEN_WITHDRAWN = 0x3f };
-enum { RECENT_REDIRECTS = 1 << 14 };
+enum {
+    SEEN_WITHDRAWN = 0x3f
+};
+enum {
+    RECENT_REDIRECTS = 1 << 14
+};
 
 /* Prefixes a note that holds the flags of a start which widened the scope and has no row for it. */
 #define START_NOTE "start "
@@ -42,7 +50,8 @@ static inline uint8_t seen_with_depth(unsigned stage, uint32_t depth) {
 
 /* A sitemap that robots.txt names is kept apart from a page at the same URL, which needs a line. */
 static inline uint64_t row_fingerprint(const url_row *row) {
-    return fingerprint_of(row->url) ^ (row->flags & URL_UNLISTED ? UINT64_C(0x5173a95173a95173) : 0);
+    return fingerprint_of(row->url) ^
+           (row->flags & URL_UNLISTED ? UINT64_C(0x5173a95173a95173) : 0);
 }
 
 /* Moves the counters by `change` for a row that is queued, or skipped for `reason`. */
@@ -51,6 +60,7 @@ void ledger_count(ledger *book, const url_row *row, skip_reason reason, int64_t 
 bool ledger_may_improve(const ledger *book, uint8_t state, uint32_t depth);
 /* All the rules' verdict; the ledger's `rule` then holds what decided. */
 skip_reason ledger_judge(ledger *book, const url_row *row, const url *link);
-/* Judges the row and records the result. Returns whether it is now queued, and so to be delivered. */
+/* Judges the row and records the result. Returns whether it is now queued, and so to be delivered.
+ */
 bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerprint);
 #endif

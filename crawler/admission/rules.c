@@ -35,7 +35,8 @@ skip_reason rules_judge(const admission_rules *rules, const url_row *row, const 
         return SKIP_NONE;
     if (row->hops > MAX_HOPS)
         return refuse(rule, SKIP_TRAP, "nested more than %d deep", MAX_HOPS);
-    if (row->flags & URL_UNLISTED && (rules->options->no_sitemaps || rules->options->depth != UNSET))
+    if (row->flags & URL_UNLISTED &&
+        (rules->options->no_sitemaps || rules->options->depth != UNSET))
         return refuse(rule, SKIP_EXCLUDED, "sitemaps are not read");
 
     bool requisite = row->flags & URL_REQUISITE && rules->options->requisites;

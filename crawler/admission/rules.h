@@ -5,7 +5,10 @@
 #include "crawler/admission/filters.h"
 #include "crawler/admission/scope.h"
 
-enum { MAX_URL_LENGTH = 8000, MAX_HOPS = 20 };
+enum {
+    MAX_URL_LENGTH = 8000,
+    MAX_HOPS = 20
+};
 
 typedef struct {
     const settings *options;

@@ -7,7 +7,12 @@
 #include "storage/seen.h"
 
 /* What a fingerprint stands for. These seed its hash, as a port does for a place. */
-enum { DEFAULT_PORTS = 0, KEY_DOMAIN = 1 << 16, KEY_ORIGIN, KEY_VOUCHED };
+enum {
+    DEFAULT_PORTS = 0,
+    KEY_DOMAIN = 1 << 16,
+    KEY_ORIGIN,
+    KEY_VOUCHED
+};
 
 struct scope {
     int mode;

@@ -5,9 +5,15 @@
 #include "crawler/admission/url_shape.h"
 
 /* A trail holds the length of the barren chain, and above it the facets changed on the way. */
-enum { CHAIN_BITS = 32 - SHAPE_FACET_BITS, CHAIN_MASK = (1 << CHAIN_BITS) - 1 };
+enum {
+    CHAIN_BITS = 32 - SHAPE_FACET_BITS,
+    CHAIN_MASK = (1 << CHAIN_BITS) - 1
+};
 /* Paging changes one parameter and sorting a second. From three on, choices are being combined. */
-enum { FREE_FACETS = 2, FACET_SLOTS = 1 << 14 };
+enum {
+    FREE_FACETS = 2,
+    FACET_SLOTS = 1 << 14
+};
 
 #define SESSION_MARK UINT64_C(0x5e551095e551095e)
 

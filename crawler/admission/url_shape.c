@@ -111,7 +111,8 @@ bool shape_repeats(const url *link) {
     return false;
 }
 
-/* Names such as "sid" and "session" also number stories and talks, so the value must look random. */
+/* Names such as "sid" and "session" also number stories and talks, so the value must look random.
+ */
 static bool is_session(span value) {
     span name = span_cut(&value, '=');
     if (is_one_of(name, "jsessionid phpsessid sessid cfid cftoken zenid oscsid") ||

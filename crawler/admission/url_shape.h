@@ -3,7 +3,9 @@
 #define CRAWLER_ADMISSION_URL_SHAPE_H
 #include "parse/url.h"
 
-enum { SHAPE_FACET_BITS = 12 };
+enum {
+    SHAPE_FACET_BITS = 12
+};
 
 /* Equal for URLs that differ only in numbers, tokens and dates. */
 uint64_t shape_pattern(const url *link);

@@ -4,7 +4,9 @@
 #include "crawler/fetch/visit.h"
 
 /* How long an origin that was found dead, or without a readable robots.txt, is left alone. */
-enum { VERDICT_MS = 60 * 1000 };
+enum {
+    VERDICT_MS = 60 * 1000
+};
 
 /* resolve.c: gives the origin its addresses or a verdict. False when that takes a lookup, whose
  * end wakes the host. */

@@ -7,9 +7,13 @@
 #include "parse/headers.h"
 
 /* A host that worked gets this many more rounds than --retries, enough for a server's restart. */
-enum { ROUNDS_FOR_A_RESTART = 2 };
+enum {
+    ROUNDS_FOR_A_RESTART = 2
+};
 /* A few pages that hang say nothing about the rest of their site. This many in a row do. */
-enum { MOST_TIMEOUTS = 20 };
+enum {
+    MOST_TIMEOUTS = 20
+};
 
 static bool asks_to_slow_down(int status) {
     return status == 429 || status == 503;
@@ -68,7 +72,8 @@ static bool network_is_to_blame(const visit *item) {
     const http_response *response = &item->page.response;
     const host *owner = item->owner;
     /* A refusal from a host that never worked shows that the network carries packets. */
-    bool is_silence = response->unreachable || (item->place->has_replied && could_not_connect(item));
+    bool is_silence =
+        response->unreachable || (item->place->has_replied && could_not_connect(item));
     return is_silence && outage_note_silence(owner->owner->commons->network, owner->node.key,
                                              item->place->has_replied, host_now_ms(owner));
 }
@@ -134,7 +139,8 @@ static int64_t judge(visit *item) {
     item->tries++;
     if (could_not_connect(item))
         return note_failed_connect(item) ? now_ms : -1;
-    if (!response->status && response->error == FETCH_TIMEOUT && ++item->place->timeouts >= MOST_TIMEOUTS)
+    if (!response->status && response->error == FETCH_TIMEOUT &&
+        ++item->place->timeouts >= MOST_TIMEOUTS)
         condemn(item);
     if (!is_passing(item) || item->tries > host_options(owner)->retries)
         return -1;

@@ -9,7 +9,9 @@
 #include "parse/domain.h"
 #include "parse/headers.h"
 
-enum { MOST_HELD = 4096 };
+enum {
+    MOST_HELD = 4096
+};
 
 static bool is_redirect(int status) {
     return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
@@ -29,9 +31,10 @@ bool redirect_find_target(visit *item) {
     if (!is_redirect(page->response.status))
         return false;
     buffer reference = {0};
-    escape_high_bytes(headers_find(buffer_span(&page->response.head), SPAN("Location")), &reference);
-    bool found = reference.length &&
-                 url_parse(buffer_span(&reference), &item->location, NULL, &page->location) == URL_OK;
+    escape_high_bytes(headers_find(buffer_span(&page->response.head), SPAN("Location")),
+                      &reference);
+    bool found = reference.length && url_parse(buffer_span(&reference), &item->location, NULL,
+                                               &page->location) == URL_OK;
     buffer_free(&reference);
     return found;
 }
@@ -85,7 +88,8 @@ static bool ask_again_with_cookie(visit *item, span target) {
     return false;
 }
 
-/* The host to follow the redirect on, with a ticket taken for it; NULL to let the frontier do it. */
+/* The host to follow the redirect on, with a ticket taken for it; NULL to let the frontier do it.
+ */
 static host *prepare_to_hold(const visit *item, span target) {
     frontier *part = item->owner->owner;
     const http_response *response = &item->page.response;
@@ -116,7 +120,8 @@ static void follow(visit *item, span target) {
     const crawl_commons *commons = item->owner->owner->commons;
     host *next = prepare_to_hold(item, target);
     url_row row;
-    redirect_result result = ledger_add_redirect(commons->book, &item->page.row, target, next ? &row : NULL);
+    redirect_result result =
+        ledger_add_redirect(commons->book, &item->page.row, target, next ? &row : NULL);
     if (next && result == REDIRECT_NEW) {
         hold(item, next, &row);
         return;
@@ -134,7 +139,8 @@ static void follow(visit *item, span target) {
 void redirect_follow(visit *item) {
     span location = buffer_span(&item->page.location);
     char *copy = span_copy(location);
-    span target = {copy, strip_parameters(&host_options(item->owner)->strip_param, copy, location.length)};
+    span target = {
+        copy, strip_parameters(&host_options(item->owner)->strip_param, copy, location.length)};
     /* A site that insists on a stripped parameter gets it. */
     if (span_equal(target, item->page.row.url))
         target = location;

@@ -1,12 +1,17 @@
 /* Finds an origin's addresses, and keeps the crawl away from private ones. The HTTP client connects
- * to these alone, so the guard holds for every hop, and a name cannot change its answer in between. */
+ * to these alone, so the guard holds for every hop, and a name cannot change its answer in between.
+ */
 #include "crawler/fetch/fetch.h"
 
 #include <sys/param.h>
 
 #include "parse/domain.h"
 
-enum { SHORTEST_TTL_MS = 1000, LONGEST_TTL_MS = 60 * 60 * 1000, LOOKUP_BACKOFF_FACTOR = 5 };
+enum {
+    SHORTEST_TTL_MS = 1000,
+    LONGEST_TTL_MS = 60 * 60 * 1000,
+    LOOKUP_BACKOFF_FACTOR = 5
+};
 
 static bool may_be_private(const host *owner, bool has_fixed_addresses) {
     const crawl_commons *commons = owner->owner->commons;
@@ -46,11 +51,13 @@ static void note_failure(host *owner, origin *place, const dns_answer *answer) {
     if (is_passing && place->address_count) {
         /* An old answer is better than none. */
         place->addresses_until_ms = now_ms + SHORTEST_TTL_MS * LOOKUP_BACKOFF_FACTOR;
-    } else if (is_passing && outage_note_silence(commons->network, owner->node.key, false, now_ms)) {
+    } else if (is_passing &&
+               outage_note_silence(commons->network, owner->node.key, false, now_ms)) {
         pace_pause(&owner->timing, now_ms + backoff_ms(1));
     } else if (is_passing && place->failed_lookups++ < commons->options->retries) {
         /* Resolvers remember a failure for some seconds, so asking sooner would tell nothing. */
-        pace_pause(&owner->timing, now_ms + LOOKUP_BACKOFF_FACTOR * backoff_ms(place->failed_lookups));
+        pace_pause(&owner->timing,
+                   now_ms + LOOKUP_BACKOFF_FACTOR * backoff_ms(place->failed_lookups));
     } else {
         origin_condemn(place, FETCH_DNS, SKIP_NONE, now_ms + VERDICT_MS, "%s", answer->detail);
     }
@@ -81,7 +88,8 @@ static void judge_for_proxy(host *owner, origin *place, bool has_fixed_addresses
 
 static const origin *resolved_sibling(const host *owner) {
     for (const origin *other = owner->origins; other; other = other->next)
-        if (other->addresses_until_ms > host_now_ms(owner) && other->addresses_until_ms != INT64_MAX)
+        if (other->addresses_until_ms > host_now_ms(owner) &&
+            other->addresses_until_ms != INT64_MAX)
             return other;
     return NULL;
 }

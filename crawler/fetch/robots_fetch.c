@@ -7,7 +7,11 @@
 #include "crawler/admission/rules.h"
 #include "crawler/job.h"
 
-enum { ROBOTS_FRESH_MS = 24 * 60 * 60 * 1000, MOST_REDIRECTS = 5, PROBE_CANDIDATES = 32 };
+enum {
+    ROBOTS_FRESH_MS = 24 * 60 * 60 * 1000,
+    MOST_REDIRECTS = 5,
+    PROBE_CANDIDATES = 32
+};
 
 static bool has_fresh_rules(const visit *item) {
     return item->place->robots_until_ms > host_now_ms(item->owner);
@@ -80,8 +84,9 @@ static void adopt_rules(visit *request) {
         return;
     pace_set_crawl_delay(&owner->timing, crawl_delay_ms);
     host_note_pace(owner);
-    job_say(owner->owner->commons->job, TRAWL_DETAIL, "%s asks for a Crawl-delay; it gets %" PRId64 " ms",
-            owner->name, owner->timing.crawl_delay_ms);
+    job_say(owner->owner->commons->job, TRAWL_DETAIL,
+            "%s asks for a Crawl-delay; it gets %" PRId64 " ms", owner->name,
+            owner->timing.crawl_delay_ms);
 }
 
 /* An origin that cannot be reached at all fails its URLs with the real cause. */
@@ -95,7 +100,8 @@ static void do_without(const visit *request, fetch_error error, const char *deta
     else if (is_unreachable && !request->page.response.status)
         origin_condemn(place, error, SKIP_NONE, until_ms, "%s", detail);
     else
-        origin_condemn(place, FETCH_OK, SKIP_ROBOTS_UNAVAILABLE, until_ms, "%s: %s", request->text, detail);
+        origin_condemn(place, FETCH_OK, SKIP_ROBOTS_UNAVAILABLE, until_ms, "%s: %s", request->text,
+                       detail);
 }
 
 void robots_give_up(visit *request, fetch_error error, const char *detail) {
@@ -114,7 +120,8 @@ void robots_received(visit *request) {
     }
     if (request->page.row.hops < MOST_REDIRECTS && redirect_find_target(request) &&
         request->page.location.length <= MAX_URL_LENGTH) {
-        url_row row = {.url = buffer_span(&request->page.location), .hops = request->page.row.hops + 1};
+        url_row row = {.url = buffer_span(&request->page.location),
+                       .hops = request->page.row.hops + 1};
         host *next = host_open(request->owner->owner, url_split(row.url).host);
         visit *onward = visit_new(next, &row, PAGE_ROBOTS);
         onward->robots_host = request->robots_host;
@@ -129,7 +136,8 @@ void robots_received(visit *request) {
 void robots_conclude(visit *request) {
     const http_response *response = &request->page.response;
     /* A file past the size limit is obeyed as far as it was read. */
-    bool is_damaged = page_succeeded(&request->page) && response->error && response->error != FETCH_TOO_LARGE;
+    bool is_damaged =
+        page_succeeded(&request->page) && response->error && response->error != FETCH_TOO_LARGE;
     if (is_damaged) {
         do_without(request, response->error, response->detail);
     } else if (response->status >= 500 || response->status == 429) {
@@ -148,7 +156,8 @@ void robots_probe(frontier *part) {
     for (int i = 0; node && i < PROBE_CANDIDATES; i++, node = node->previous) {
         host *owner = CONTAINER_OF(node, host, in_line);
         const origin *place = owner->origins;
-        if (!place || !place->has_replied || outage_suspects(part->commons->network, owner->node.key) ||
+        if (!place || !place->has_replied ||
+            outage_suspects(part->commons->network, owner->node.key) ||
             owner->timing.last_start_ms + VERDICT_MS * place->was_probed > host_now_ms(owner))
             continue;
         owner->origins->was_probed = true;

@@ -62,8 +62,8 @@ static bool on_head(http_exchange *exchange) {
     const text_list *wanted = &host_options(running->item->owner)->accept_type;
     span head = buffer_span(&exchange->response.head);
     count_bytes(running, head.length);
-    bool is_filtered = wanted->count && page->role == PAGE_URL && !(page->row.flags & URL_SITEMAP) &&
-                       exchange->response.status / 100 != 3;
+    bool is_filtered = wanted->count && page->role == PAGE_URL &&
+                       !(page->row.flags & URL_SITEMAP) && exchange->response.status / 100 != 3;
     if (is_filtered && !is_wanted_type(wanted, head)) {
         page->truncated = "unspecified";
         return false;
@@ -152,8 +152,8 @@ void transfer_start(visit *item) {
     host *owner = item->owner;
     frontier *part = owner->owner;
     const crawl_commons *commons = part->commons;
-    transfer *running = memory_zeroed(
-        1, sizeof *running + (commons->options->header.count + 2) * sizeof(const char *));
+    transfer *running = memory_zeroed(1, sizeof *running + (commons->options->header.count + 2) *
+                                                               sizeof(const char *));
     running->item = item;
     running->body_limit = page_body_limit(&item->page, commons->options);
     running->slot = owner->granted_address;
@@ -171,7 +171,8 @@ void transfer_start(visit *item) {
 
     owner->grant = GRANT_NONE;
     owner->in_flight++;
-    running->holds_back_host = owner->is_preparing = pace_gap_ms(&owner->timing, owner->delay_ms) > 0;
+    running->holds_back_host = owner->is_preparing =
+        pace_gap_ms(&owner->timing, owner->delay_ms) > 0;
     item->was_sent = false;
     item->started_ms = clock_monotonic_ms();
     item->page.started_unix_ms = clock_unix_ms();

@@ -156,7 +156,8 @@ void visit_skip(visit *item, skip_reason reason, span rule) {
     const crawl_commons *commons = commons_of(item);
     const url_row *row = &item->page.row;
     if (row->flags & (URL_SEED | URL_SEED_REDIRECT))
-        ending_note(commons->end, &commons->end->first_skip, row->url, skip_reason_word(reason), rule);
+        ending_note(commons->end, &commons->end->first_skip, row->url, skip_reason_word(reason),
+                    rule);
     job_say(commons->job, TRAWL_DETAIL, "%.*s skipped (%s): %.*s", SPAN_ARGS(row->url),
             skip_reason_word(reason), SPAN_ARGS(rule));
     ledger_skip(commons->book, row, reason, rule);

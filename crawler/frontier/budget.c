@@ -77,8 +77,9 @@ static bool move(budget *limits, uint64_t host, int taken, int spent) {
         return true;
     const settings *options = limits->options;
     pthread_mutex_lock(&limits->lock);
-    bool allowed = taken <= 0 || !(reaches(limits->all.taken, options->max_pages) ||
-                                   reaches(tickets_of(limits, host).taken, options->max_pages_per_host));
+    bool allowed =
+        taken <= 0 || !(reaches(limits->all.taken, options->max_pages) ||
+                        reaches(tickets_of(limits, host).taken, options->max_pages_per_host));
     if (allowed) {
         limits->all.taken += taken;
         limits->all.spent += spent;

@@ -7,10 +7,20 @@
 #include "crawler/job.h"
 
 /* Above the high mark no fetch starts, until the backlog is down to the low one. */
-enum { BACKLOG_HIGH = 32 << 20, BACKLOG_LOW = 16 << 20 };
+enum {
+    BACKLOG_HIGH = 32 << 20,
+    BACKLOG_LOW = 16 << 20
+};
 /* The disk and the other reactors do not wake this one, so it looks again this soon. */
-enum { LOOK_AGAIN_MS = 2 };
-enum { STEPS_PER_TURN = 256, FRESH_HOST_EVERY = 16, PROBE_EVERY_MS = 500, BUSY_PERCENT = 90 };
+enum {
+    LOOK_AGAIN_MS = 2
+};
+enum {
+    STEPS_PER_TURN = 256,
+    FRESH_HOST_EVERY = 16,
+    PROBE_EVERY_MS = 500,
+    BUSY_PERCENT = 90
+};
 
 #define NO_LIMIT COUNTER_COUNT
 
@@ -65,7 +75,8 @@ static counter_id check_backlog(frontier *part) {
 static list *next_in_line(frontier *part) {
     host_lists *hosts = &part->hosts;
     bool has_room = hosts->started_count < part->commons->http.max_connections * 3 / 4;
-    if (hosts->fresh.count && (has_room || !hosts->ready.count || ++part->turns % FRESH_HOST_EVERY == 0))
+    if (hosts->fresh.count &&
+        (has_room || !hosts->ready.count || ++part->turns % FRESH_HOST_EVERY == 0))
         return &hosts->fresh;
     return hosts->ready.count ? &hosts->ready : NULL;
 }

@@ -5,7 +5,10 @@
 
 #include "crawler/fetch/fetch.h"
 
-enum { TICK_MS = 100, QUEUE_MEMORY = 32 << 20 };
+enum {
+    TICK_MS = 100,
+    QUEUE_MEMORY = 32 << 20
+};
 
 static void end_turn(void *context) {
     frontier *part = context;
@@ -106,7 +109,8 @@ bool frontier_start(frontier *part, problem *error) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     part->has_thread = code == 0;
     return part->has_thread ||
-           problem_set(error, "cannot start a thread: %s; ask for fewer --reactors", strerror(code));
+           problem_set(error, "cannot start a thread: %s; ask for fewer --reactors",
+                       strerror(code));
 }
 
 void frontier_open(frontier *part) {

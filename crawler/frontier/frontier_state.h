@@ -5,7 +5,9 @@
 #include "crawler/frontier/frontier.h"
 #include "crawler/frontier/url_queue.h"
 
-enum { OVERFLOW_BUCKETS = 256 };
+enum {
+    OVERFLOW_BUCKETS = 256
+};
 
 /* Rows on their way from the ledger, packed. */
 typedef struct {

@@ -8,8 +8,14 @@
 #include "storage/seen.h"
 
 /* Idle hosts stay for a while, since a late link would cost a lookup and robots.txt again. */
-enum { IDLE_HOSTS = 20000, ROBOTS_MEMORY = 24 << 20 };
-enum { DEFAULT_DELAY_MS = 100, MOST_URGENT = 256 };
+enum {
+    IDLE_HOSTS = 20000,
+    ROBOTS_MEMORY = 24 << 20
+};
+enum {
+    DEFAULT_DELAY_MS = 100,
+    MOST_URGENT = 256
+};
 
 size_t hosts_busy_count(const frontier *part) {
     return part->hosts.by_name.count - part->hosts.idle.count;
@@ -54,7 +60,8 @@ static void drop_idle_hosts(frontier *part) {
     host_lists *hosts = &part->hosts;
     unsigned reactors = part->commons->reactors;
     for (int looked = 0; looked < 4 && hosts->idle.count; looked++) {
-        if (hosts->idle.count <= IDLE_HOSTS / reactors && hosts->robots_bytes <= ROBOTS_MEMORY / reactors)
+        if (hosts->idle.count <= IDLE_HOSTS / reactors &&
+            hosts->robots_bytes <= ROBOTS_MEMORY / reactors)
             return;
         host *oldest = CONTAINER_OF(hosts->idle.first, host, in_line);
         if (pace_due_ms(&oldest->timing, oldest->delay_ms) > host_now_ms(oldest)) {
@@ -223,7 +230,8 @@ origin *host_origin(host *owner, const url *location) {
     place->port = location->port;
     place->secure = location->secure;
     place->is_seeds = ledger_is_seed_origin(commons->book, location->origin);
-    place->credentials = place->is_seeds ? access_credentials(commons->sites, location->origin) : NULL;
+    place->credentials =
+        place->is_seeds ? access_credentials(commons->sites, location->origin) : NULL;
     place->next = owner->origins;
     owner->origins = place;
     return place;

@@ -55,7 +55,11 @@ typedef struct host {
     bool is_started, is_idle, is_parked, has_pace_note;
     bool is_preparing; /* a lookup, or a request not yet sent, holds back the next start */
 
-    enum { GRANT_NONE, GRANT_AWAITED, GRANT_HELD } grant; /* of a --per-ip slot */
+    enum {
+        GRANT_NONE,
+        GRANT_AWAITED,
+        GRANT_HELD
+    } grant; /* of a --per-ip slot */
     address granted_address;
     address_waiter waiter;
     dns_lookup lookup;

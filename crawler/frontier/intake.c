@@ -6,7 +6,11 @@
 #include "crawler/frontier/host.h"
 #include "storage/seen.h"
 
-enum { INBOX_ROOM = 2 << 20, BUSY_HOSTS = 50000, BUSY_HOSTS_PER_SLOT = 4 };
+enum {
+    INBOX_ROOM = 2 << 20,
+    BUSY_HOSTS = 50000,
+    BUSY_HOSTS_PER_SLOT = 4
+};
 
 static size_t busy_host_limit(const frontier *part) {
     const crawl_commons *commons = part->commons;
@@ -52,7 +56,8 @@ void intake_init(frontier *part) {
     pthread_cond_init(&part->incoming.emptied, NULL);
     part->incoming.arrived.deliver = on_arrival;
     for (size_t i = 0; i < OVERFLOW_BUCKETS; i++)
-        part->waiting_hosts.buckets[i] = (url_queue){.store = &part->queues, .loaded = on_bucket_loaded};
+        part->waiting_hosts.buckets[i] =
+            (url_queue){.store = &part->queues, .loaded = on_bucket_loaded};
 }
 
 void intake_destroy(frontier *part) {

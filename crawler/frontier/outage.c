@@ -6,8 +6,15 @@
 #include "parse/base/memory.h"
 
 /* Any seed list has dead hosts, so one that never replied weighs less than one that did. */
-enum { WEIGHT_OF_STRANGER = 1, WEIGHT_OF_KNOWN_HOST = 4, ALARM_WEIGHT = 20 };
-enum { CONFIRM_AFTER_MS = 600, TRUST_AFTER_FALSE_ALARM_MS = 30 * 1000 };
+enum {
+    WEIGHT_OF_STRANGER = 1,
+    WEIGHT_OF_KNOWN_HOST = 4,
+    ALARM_WEIGHT = 20
+};
+enum {
+    CONFIRM_AFTER_MS = 600,
+    TRUST_AFTER_FALSE_ALARM_MS = 30 * 1000
+};
 
 struct outage {
     pthread_mutex_t lock;

@@ -6,7 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { OUTAGE_PATIENCE_MS = 60 * 60 * 1000 };
+enum {
+    OUTAGE_PATIENCE_MS = 60 * 60 * 1000
+};
 
 typedef struct outage outage;
 

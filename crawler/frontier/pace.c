@@ -2,7 +2,12 @@
 
 #include <sys/param.h>
 
-enum { FIRST_BACKOFF_MS = 500, FIRST_PENALTY_MS = 100, LEAST_PENALTY_MS = 10, MOST_REFUSALS = 12 };
+enum {
+    FIRST_BACKOFF_MS = 500,
+    FIRST_PENALTY_MS = 100,
+    LEAST_PENALTY_MS = 10,
+    MOST_REFUSALS = 12
+};
 
 int64_t backoff_ms(unsigned failures) {
     int64_t wait = FIRST_BACKOFF_MS;

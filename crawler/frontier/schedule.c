@@ -6,8 +6,13 @@
 #include "crawler/fetch/fetch.h"
 
 /* While this many wait for a retry, the host is not given more URLs to fail. */
-enum { MOST_WAITING = 64 };
-enum { SETTLED_PER_STEP = 64, LONG_WAIT_MS = 1000 };
+enum {
+    MOST_WAITING = 64
+};
+enum {
+    SETTLED_PER_STEP = 64,
+    LONG_WAIT_MS = 1000
+};
 
 static void wake_at(host *owner, int64_t due_ms) {
     loop_timer_start(owner->owner->reactor, &owner->timer, due_ms);

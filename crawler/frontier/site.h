@@ -3,11 +3,13 @@
  * shortest way whatever the order of replies. Thread: the frontier's. */
 #ifndef CRAWLER_FRONTIER_SITE_H
 #define CRAWLER_FRONTIER_SITE_H
+#include "parse/base/list.h"
 #include "parse/base/table.h"
 #include "reactor/http.h"
-#include "parse/base/list.h"
 
-enum { SITE_LEVELS = 64 };
+enum {
+    SITE_LEVELS = 64
+};
 
 typedef struct {
     table_node node;

@@ -1,7 +1,10 @@
 #include "crawler/frontier/url_queue.h"
 
 /* A tail spills at the large size, or at the small one while the queues together use too much. */
-enum { LARGE_CHUNK = 16 * 1024, SMALL_CHUNK = 1024 };
+enum {
+    LARGE_CHUNK = 16 * 1024,
+    SMALL_CHUNK = 1024
+};
 
 typedef struct {
     uint64_t id;
@@ -9,7 +12,9 @@ typedef struct {
     uint16_t hops, url_length, parent_length;
 } packed_row;
 
-enum { PACKED_SIZE = offsetof(packed_row, parent_length) + sizeof(uint16_t) };
+enum {
+    PACKED_SIZE = offsetof(packed_row, parent_length) + sizeof(uint16_t)
+};
 
 struct queue_chunks {
     scratch_extent *items;
@@ -27,8 +32,12 @@ typedef struct {
 } chunk_load;
 
 void row_pack(const url_row *row, buffer *out) {
-    packed_row packed = {row->id,    row->depth,          row->flags,
-                         row->trail, (uint16_t)row->hops, (uint16_t)row->url.length,
+    packed_row packed = {row->id,
+                         row->depth,
+                         row->flags,
+                         row->trail,
+                         (uint16_t)row->hops,
+                         (uint16_t)row->url.length,
                          (uint16_t)row->parent.length};
     buffer_reserve(out, PACKED_SIZE + row->url.length + row->parent.length);
     buffer_append(out, (span){(const char *)&packed, PACKED_SIZE});
@@ -56,7 +65,8 @@ static void spill_tail(url_queue *queue) {
     struct queue_chunks *chunks = queue->chunks;
     if (chunks->first > chunks->count / 2) {
         chunks->count -= chunks->first;
-        memmove(chunks->items, chunks->items + chunks->first, chunks->count * sizeof *chunks->items);
+        memmove(chunks->items, chunks->items + chunks->first,
+                chunks->count * sizeof *chunks->items);
         chunks->first = 0;
     }
     chunks->items =

@@ -5,7 +5,9 @@
 #include "parse/headers.h"
 
 /* A list of 100,000 domains has thousands of dead ones; the records name them all. */
-enum { MOST_WARNINGS = 10 };
+enum {
+    MOST_WARNINGS = 10
+};
 
 static void report_failure(const page_work *work, uint64_t failures) {
     const url_row *row = &work->page->row;
@@ -24,7 +26,8 @@ static void count(const page_work *work) {
     unsigned hundreds = (unsigned)page->response.status / 100;
     counter_add(counts, COUNTER_PAGES, 1);
     if (hundreds >= 2)
-        counter_add(counts, hundreds > 5 ? COUNTER_STATUS_5XX : COUNTER_STATUS_2XX + hundreds - 2, 1);
+        counter_add(counts, hundreds > 5 ? COUNTER_STATUS_5XX : COUNTER_STATUS_2XX + hundreds - 2,
+                    1);
     if (page->truncated)
         counter_add(counts, COUNTER_TRUNCATED, 1);
     if (page->response.error) {
@@ -41,7 +44,8 @@ static void add_validators(const page_work *work, journal_page *entry) {
     span head = buffer_span(&page->response.head);
     if (page->response.status != 200 || page->response.error || page->truncated)
         return;
-    entry->etag = work->is_unchanged ? buffer_span(&page->earlier.etag) : headers_find(head, SPAN("ETag"));
+    entry->etag =
+        work->is_unchanged ? buffer_span(&page->earlier.etag) : headers_find(head, SPAN("ETag"));
     entry->last_modified = work->is_unchanged ? buffer_span(&page->earlier.last_modified)
                                               : headers_find(head, SPAN("Last-Modified"));
 }
@@ -55,7 +59,9 @@ bool step_commit(page_work *work) {
         return false;
     }
     url_row row = page->row;
-    row.state = row.flags & URL_UNLISTED ? URL_CLOSED : page->response.error ? URL_FAILED : URL_FETCHED;
+    row.state = row.flags & URL_UNLISTED ? URL_CLOSED
+                : page->response.error   ? URL_FAILED
+                                         : URL_FETCHED;
     journal_page entry = {.row = page->role == PAGE_URL ? &row : NULL,
                           .line = buffer_span(&work->line),
                           .status = page->response.status,

@@ -27,8 +27,8 @@ bool step_reuse_earlier(page_work *work) {
     if (page->earlier.has_body) {
         page->response.head.length = 0;
         blob_clear(&page->body);
-        page->needs_download =
-            !previous_load(work->parts->previous, &page->earlier, &page->response.head, &page->body);
+        page->needs_download = !previous_load(work->parts->previous, &page->earlier,
+                                              &page->response.head, &page->body);
     } else {
         work->earlier_record = load_record(&page->earlier);
         page->needs_download = !work->earlier_record;

@@ -9,7 +9,9 @@
 #include "parse/sitemap.h"
 
 /* The protocol allows 50 MB. A larger seed is some other download, and stays out of memory. */
-enum { LARGEST_SEED_SITEMAP = 52 << 20 };
+enum {
+    LARGEST_SEED_SITEMAP = 52 << 20
+};
 
 typedef struct {
     link_list *links;
@@ -29,7 +31,8 @@ static void note_decoding(page_work *work, uint64_t limit) {
     if (work->content->decoded == DECODE_TOO_LARGE) {
         response->error = FETCH_TOO_LARGE;
         snprintf(response->detail, sizeof response->detail,
-                 "the decoded body passes %" PRIu64 " bytes; a greater --max-body reads it all", limit);
+                 "the decoded body passes %" PRIu64 " bytes; a greater --max-body reads it all",
+                 limit);
     } else {
         response->error = FETCH_DECODE;
         snprintf(response->detail, sizeof response->detail,
@@ -76,7 +79,8 @@ bool step_extract(page_work *work) {
     const settings *options = work->options;
     if (!work->has_content)
         return true;
-    document_scan(content, options->requisites ? SCAN_REQUISITES : 0, span_of(options->robots_agent));
+    document_scan(content, options->requisites ? SCAN_REQUISITES : 0,
+                  span_of(options->robots_agent));
     /* No browser shows the body of a redirect, and its link is no step further from the seed. */
     if (work->page->location.length || work->page->row.flags & URL_UNLISTED)
         links_clear(&content->links);
@@ -94,7 +98,8 @@ bool step_extract(page_work *work) {
 
 bool step_admit_links(page_work *work) {
     if (work->has_content)
-        ledger_add_links(work->parts->book, &work->page->row, &work->content->links, work->link_flags);
+        ledger_add_links(work->parts->book, &work->page->row, &work->content->links,
+                         work->link_flags);
     return true;
 }
 

@@ -6,7 +6,10 @@
 #include "parse/sitemap.h"
 
 /* For the backlog: what a page holds beside its body, and the most of a body that is in memory. */
-enum { PAGE_OVERHEAD = 2048, LARGEST_IN_MEMORY = 1 << 20 };
+enum {
+    PAGE_OVERHEAD = 2048,
+    LARGEST_IN_MEMORY = 1 << 20
+};
 
 struct pipeline {
     pipeline_parts parts;
@@ -14,9 +17,11 @@ struct pipeline {
     page_work workers[];
 };
 
-static page_step *const url_steps[] = {step_reuse_earlier, step_decode,    step_extract, step_admit_links,
-                                       step_archive,       step_serialise, step_commit,  NULL};
-static page_step *const robots_steps[] = {step_decode, step_read_robots, step_archive, step_commit, NULL};
+static page_step *const url_steps[] = {step_reuse_earlier, step_decode,  step_extract,
+                                       step_admit_links,   step_archive, step_serialise,
+                                       step_commit,        NULL};
+static page_step *const robots_steps[] = {step_decode, step_read_robots, step_archive, step_commit,
+                                          NULL};
 static page_step *const detour_steps[] = {step_archive, step_commit, NULL};
 static page_step *const *const steps_by_role[] = {
     [PAGE_URL] = url_steps, [PAGE_ROBOTS] = robots_steps, [PAGE_ROBOTS_DETOUR] = detour_steps};

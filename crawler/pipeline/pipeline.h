@@ -14,9 +14,9 @@
 typedef struct pipeline pipeline;
 
 typedef enum {
-    PAGE_URL,            /* a row of the crawl */
-    PAGE_ROBOTS,         /* the end of a request for robots.txt */
-    PAGE_ROBOTS_DETOUR,  /* a redirect on the way there */
+    PAGE_URL,           /* a row of the crawl */
+    PAGE_ROBOTS,        /* the end of a request for robots.txt */
+    PAGE_ROBOTS_DETOUR, /* a redirect on the way there */
 } page_role;
 
 /* A URL and what its last try brought. */

@@ -16,7 +16,7 @@ typedef struct {
     buffer line, text;
 
     fetched_page *page;
-    bool has_content;   /* `content` describes this page */
+    bool has_content; /* `content` describes this page */
     bool has_capture;
     bool is_unchanged;
     uint32_t link_flags;

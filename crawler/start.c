@@ -1,0 +1,200 @@
+/* The commands that begin a folder: crawl and recrawl. */
+#include "crawler/start.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "crawler/admission/rules.h"
+
+enum {
+    LONGEST_NAME_PART = 100
+};
+
+typedef struct {
+    crawl *run;
+    seed_loader *loader;
+    previous_crawl *previous; /* until the crawl takes it */
+    char *previous_path;
+    bool had_passwords;
+    buffer first_seed, path;
+} beginning;
+
+void start_signature(const settings *options, char out[SIGNATURE_SIZE]) {
+    snprintf(out, SIGNATURE_SIZE, "%016" PRIx64, rules_signature(options));
+}
+
+bool start_add_seed_files(trawl *job, seed_loader *loader, problem *error) {
+    const text_list *paths = &job_settings(job)->seeds;
+    for (size_t i = 0; i < paths->count; i++)
+        if (!seeds_add_file(loader, paths->items[i], error))
+            return false;
+    return true;
+}
+
+static bool copy_seed(void *context, const url_row *row) {
+    crawl *run = context;
+    if (ledger_add_seed(run->commons.book, row->url, row->flags & (URL_BARE | URL_VOUCHED)))
+        counter_add(run->commons.counts, COUNTER_SEEDS, 1);
+    return crawl_keep_loading(run);
+}
+
+bool start_copy_earlier_seeds(crawl *run, problem *error) {
+    if (!previous_read_seeds(run->previous, copy_seed, run, error))
+        return false;
+    if (!job_is_stopping(run->commons.job))
+        journal_note(run->commons.log, NOTE_EARLIER_SEEDS_LEFT, NULL);
+    return true;
+}
+
+trawl_result start_require_passwords(trawl *job, const seed_loader *loader) {
+    if (job_was_given(job, "user") || seeds_have_passwords(loader))
+        return TRAWL_OK;
+    return job_fail(job, TRAWL_USAGE,
+                    "a seed of this crawl held a password, which is never saved; give it again "
+                    "with -u USER:PASSWORD, or go on without it with -u ''");
+}
+
+/* Such as example.com-20260131-093000. */
+static void name_folder(span first_seed, buffer *path) {
+    span name = span_first(url_split(first_seed).host, LONGEST_NAME_PART);
+    for (size_t i = 0; i < name.length; i++) {
+        char c = name.data[i];
+        bool is_plain = ascii_is_letter(c) || ascii_is_digit(c) || (i && (c == '.' || c == '-'));
+        buffer_push(path, (char)(is_plain ? c : '_'));
+    }
+    char stamp[32];
+    struct tm parts;
+    time_t now = time(NULL);
+    strftime(stamp, sizeof stamp, "-%Y%m%d-%H%M%S", localtime_r(&now, &parts));
+    buffer_append(path, span_of(stamp));
+    size_t plain_length = path->length;
+    for (unsigned copy = 2; access(buffer_text(path), F_OK) == 0; copy++) {
+        path->length = plain_length;
+        buffer_printf(path, "-%u", copy);
+    }
+}
+
+static folder *create_folder(beginning *plan, const char *path, problem *error) {
+    trawl *job = plan->run->commons.job;
+    char signature[SIGNATURE_SIZE];
+    start_signature(job_settings(job), signature);
+    folder_pair notes[6] = {{NOTE_JUDGED_BY, signature},
+                            {NOTE_SEEDS_LEFT, seeds_left(plan->loader)},
+                            {NOTE_FILES_LEFT, seeds_files_left(plan->loader)}};
+    size_t count = 3;
+    if (plan->had_passwords || seeds_have_passwords(plan->loader))
+        notes[count++] = (folder_pair){NOTE_PASSWORDS, "yes"};
+    if (plan->previous_path) {
+        notes[count++] = (folder_pair){NOTE_EARLIER, plan->previous_path};
+        notes[count++] = (folder_pair){NOTE_EARLIER_SEEDS_LEFT, "yes"};
+    }
+    saved_options saved = job_save_options(job);
+    folder *created = folder_create(path, saved.items, saved.count, notes, count, error);
+    saved_options_free(&saved);
+    return created;
+}
+
+static trawl_result begin(beginning *plan, span first_seed) {
+    crawl *run = plan->run;
+    trawl *job = run->commons.job;
+    const char *path = job_settings(job)->output;
+    problem error;
+    if (!path) {
+        name_folder(first_seed, &plan->path);
+        path = buffer_text(&plan->path);
+    }
+    if (strcmp(path, "-") == 0)
+        path = NULL;
+    folder *created =
+        path ? create_folder(plan, path, &error) : folder_create_stream(job_write, job, &error);
+    if (!created)
+        return job_fail(job, TRAWL_FAILED, "%s", error.text);
+    previous_crawl *previous = plan->previous;
+    plan->previous = NULL;
+    if (!crawl_attach(run, created, path, previous, &error) ||
+        (previous && !start_copy_earlier_seeds(run, &error)) || !seeds_load(plan->loader, &error))
+        return job_fail(job, TRAWL_FAILED, "%s", error.text);
+    return crawl_run(run);
+}
+
+static bool prepare(beginning *plan, trawl *job, problem *error) {
+    plan->run = crawl_new(job, error);
+    plan->loader = plan->run ? seeds_new(plan->run) : NULL;
+    return plan->run != NULL;
+}
+
+static void clear(beginning *plan) {
+    if (plan->loader)
+        seeds_free(plan->loader);
+    crawl_free(plan->run);
+    previous_close(plan->previous);
+    free(plan->previous_path);
+    buffer_free(&plan->first_seed);
+    buffer_free(&plan->path);
+}
+
+static trawl_result begin_crawl(beginning *plan, trawl *job) {
+    const text_list *typed = job_operands(job);
+    problem error;
+    if (!typed->count && !job_settings(job)->seeds.count)
+        return job_fail(job, TRAWL_USAGE, "no seeds: give a URL, or a seed file with -i FILE");
+    if (!prepare(plan, job, &error))
+        return job_fail(job, TRAWL_FAILED, "%s", error.text);
+    for (size_t i = 0; i < typed->count; i++)
+        if (!seeds_add_typed(plan->loader, typed->items[i], &error))
+            return job_fail(job, TRAWL_USAGE, "%s", error.text);
+    if (!start_add_seed_files(job, plan->loader, &error))
+        return job_fail(job, TRAWL_FAILED, "%s", error.text);
+    if (!seeds_first(plan->loader).length)
+        return job_fail(job, TRAWL_STOPPED, "stopped before the first seed was read");
+    return begin(plan, seeds_first(plan->loader));
+}
+
+trawl_result run_crawl(trawl *job) {
+    beginning plan = {0};
+    trawl_result result = begin_crawl(&plan, job);
+    clear(&plan);
+    return result;
+}
+
+static void read_earlier_note(void *context, const char *name, const char *value) {
+    (void)value;
+    ((beginning *)context)->had_passwords |= strcmp(name, NOTE_PASSWORDS) == 0;
+}
+
+static bool keep_first_seed(void *first_seed, const url_row *row) {
+    buffer_append(first_seed, row->url);
+    return false;
+}
+
+static trawl_result begin_recrawl(beginning *plan, trawl *job) {
+    const char *earlier = job_operands(job)->items[0];
+    problem error;
+    plan->previous = previous_open(earlier, &error);
+    if (!plan->previous ||
+        !previous_read_options(plan->previous, job_restore_option, job, &error) ||
+        !previous_read_notes(plan->previous, read_earlier_note, plan, &error) ||
+        !previous_read_seeds(plan->previous, keep_first_seed, &plan->first_seed, &error))
+        return job_fail(job, TRAWL_FAILED, "%s", error.text);
+    if (!plan->first_seed.length)
+        return job_fail(job, TRAWL_FAILED, "%s has no seeds yet; run 'trawl resume %s' first",
+                        earlier, earlier);
+    plan->previous_path = realpath(earlier, NULL);
+
+    trawl_result result = job_finish_restore(job);
+    if (result != TRAWL_OK)
+        return result;
+    if (!prepare(plan, job, &error))
+        return job_fail(job, TRAWL_FAILED, "%s", error.text);
+    result = plan->had_passwords ? start_require_passwords(job, plan->loader) : TRAWL_OK;
+    return result == TRAWL_OK ? begin(plan, buffer_span(&plan->first_seed)) : result;
+}
+
+trawl_result run_recrawl(trawl *job) {
+    beginning plan = {0};
+    trawl_result result = begin_recrawl(&plan, job);
+    clear(&plan);
+    return result;
+}

@@ -1,0 +1,23 @@
+/* crawler/start.h: what the commands that crawl have in common. */
+#ifndef CRAWLER_START_H
+#define CRAWLER_START_H
+#include "crawler/seeds.h"
+
+/* The rules_signature that the folder's URLs were last judged by. */
+#define NOTE_JUDGED_BY "judged by"
+/* In a recrawl: the earlier folder, and whether its seeds are yet to be copied. */
+#define NOTE_EARLIER "earlier crawl"
+#define NOTE_EARLIER_SEEDS_LEFT "earlier seeds left"
+
+enum {
+    SIGNATURE_SIZE = 17
+};
+
+void start_signature(const settings *options, char out[SIGNATURE_SIZE]);
+/* Gives the loader the job's -i files. */
+bool start_add_seed_files(trawl *job, seed_loader *loader, problem *error);
+/* Adds the seeds of the crawl that a recrawl follows. */
+bool start_copy_earlier_seeds(crawl *run, problem *error);
+/* Fails when the seeds once held passwords, and nothing given now stands in for them. */
+trawl_result start_require_passwords(trawl *job, const seed_loader *loader);
+#endif
