@@ -107,7 +107,8 @@ static bool finish_file(seed_file *file, problem *why) {
     bool is_usable = seed_list_finish(file->parser, why);
     if (file->bad_lines > MOST_BAD_LINES_SHOWN)
         job_say(file->loader->run->commons.job, TRAWL_WARNING,
-                "%s has %" PRIu64 " bad lines in all; -v lists them", file->name, file->bad_lines);
+                "%s has %" PRIu64 " bad or doubtful lines in all; -v lists them", file->name,
+                file->bad_lines);
     return is_usable;
 }
 
@@ -148,7 +149,8 @@ bool seeds_add_file(seed_loader *loader, const char *path, problem *error) {
     seed_file *file = memory_zeroed(1, sizeof *file);
     *file = (seed_file){
         .loader = loader, .name = is_standard_input ? "standard input" : path, .fd = fd};
-    file->parser = seed_list_new((seed_handlers){on_seed, on_bad_line, file});
+    file->parser = seed_list_new((seed_handlers){
+        .found = on_seed, .bad_line = on_bad_line, .doubtful_line = on_bad_line, .context = file});
     list_append(&loader->files, &file->node);
 
     const trawl *job = loader->run->commons.job;
