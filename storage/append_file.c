@@ -122,10 +122,14 @@ bool append_file_sync(append_file *file, problem *error) {
     return true;
 }
 
+bool append_file_has_excess(const append_file *file) {
+    return file->fd >= 0 && lseek(file->fd, 0, SEEK_END) != (off_t)file->synced.length;
+}
+
 bool append_file_cut(append_file *file, problem *error) {
     file->pending.length = 0;
     file->length = file->writeback_start = file->synced.length;
-    if (file->fd < 0 || lseek(file->fd, 0, SEEK_END) == (off_t)file->length)
+    if (!append_file_has_excess(file))
         return true;
     return disk_truncate(file->seam, file->fd, file->path.text, file->length, error) &&
            disk_sync(file->seam, file->fd, file->path.text, error);

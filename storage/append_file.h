@@ -28,6 +28,8 @@ bool append_file_add(append_file *file, span bytes, problem *error);
 bool append_file_flush(append_file *file, problem *error);
 /* Makes everything durable, and describes it in `synced`. */
 bool append_file_sync(append_file *file, problem *error);
+/* Whether the file on disk goes on past `synced`. */
+bool append_file_has_excess(const append_file *file);
 /* Drops all that follows `synced`. */
 bool append_file_cut(append_file *file, problem *error);
 #endif

@@ -57,7 +57,7 @@ bool disk_make_directory(const disk *seam, const char *path, problem *error) {
                   (mkdir(path, 0777) == 0 || errno == EEXIST)))
         made = disk_problem(error, "create the folder", path, errno);
     /* A drop box may be written but not opened, so not synced either. */
-    made = made && (access(parent, R_OK) != 0 || disk_sync_path(seam, parent, error));
+    made = made && (eaccess(parent, R_OK) != 0 || disk_sync_path(seam, parent, error));
     free(copy);
     return made;
 }

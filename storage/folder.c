@@ -74,11 +74,10 @@ static bool lock_root(folder *crawl, const char *path, problem *error) {
 }
 
 static bool check_writable(const char *path, problem *error) {
-    return access(path, W_OK | X_OK) == 0 || disk_problem(error, "write in", path, errno);
+    return eaccess(path, W_OK | X_OK) == 0 || disk_problem(error, "write in", path, errno);
 }
 
 bool folder_commit(folder *crawl, commit_record record, problem *error) {
-    record.totals.committed_at = unix_ms_now();
     if (!crawl->write_stream &&
         !(state_write_record(&crawl->db, &record, error) && state_run(&crawl->db, "COMMIT", error)))
         return false;
@@ -99,6 +98,21 @@ static bool commit_alone(folder *crawl, commit_record record, problem *error) {
     return committed;
 }
 
+bool folder_checkpoint(folder *crawl, problem *error) {
+    commit_record marked = crawl->committed, unmarked = crawl->committed;
+    marked.checkpointed = 1;
+    return commit_alone(crawl, marked, error) &&
+           state_run(&crawl->db, "PRAGMA wal_checkpoint(PASSIVE)", error) &&
+           commit_alone(crawl, unmarked, error);
+}
+
+static int note_log_pages(void *context, sqlite3 *handle, const char *name, int pages) {
+    (void)handle;
+    (void)name;
+    ((folder *)context)->log_pages = pages;
+    return SQLITE_OK;
+}
+
 static bool sync_root(folder *crawl, problem *error) {
     return disk_sync(crawl->seam, crawl->lock, crawl->root.text, error);
 }
@@ -106,7 +120,7 @@ static bool sync_root(folder *crawl, problem *error) {
 bool folder_settle_lines(folder *crawl, problem *error) {
     file_path replacement = path_join(crawl->root.text, NEW_LINES_NAME);
     if (!crawl->committed.lines_replaced)
-        return disk_remove(crawl->seam, replacement.text, error);
+        return true;
     if (path_exists(replacement.text) &&
         !disk_rename(crawl->seam, replacement.text, folder_file_path(crawl, 0).text, error))
         return false;
@@ -136,24 +150,44 @@ static bool open_files(folder *crawl, problem *error) {
 }
 
 /* A commit precedes each new WARC file, so at most one is unknown to the last commit. */
-static bool remove_uncommitted_warc(folder *crawl, problem *error) {
-    file_path path = folder_file_path(crawl, crawl->committed.warc_count + 1);
-    return !path_exists(path.text) ||
-           (disk_remove(crawl->seam, path.text, error) &&
-            disk_sync_path(crawl->seam, path_join(crawl->root.text, WARC_DIRECTORY).text, error));
+static file_path uncommitted_warc(const folder *crawl) {
+    return folder_file_path(crawl, crawl->committed.warc_count + 1);
+}
+
+static bool check_log_is_whole(const folder *crawl, problem *error) {
+    bool outgrown = append_file_has_excess(&crawl->lines) || append_file_has_excess(&crawl->warc) ||
+                    path_exists(uncommitted_warc(crawl).text);
+    return !(crawl->committed.checkpointed && outgrown) ||
+           problem_set(error, "%s-wal is missing or damaged, and " STATE_NAME " alone is older than the other files; restore it from a copy, or start a new crawl", crawl->db.path.text);
+}
+
+static bool drop_uncommitted(folder *crawl, problem *error) {
+    file_path warc = uncommitted_warc(crawl);
+    if (path_exists(warc.text) &&
+        !(disk_remove(crawl->seam, warc.text, error) &&
+          disk_sync_path(crawl->seam, path_join(crawl->root.text, WARC_DIRECTORY).text, error)))
+        return false;
+    return disk_remove(crawl->seam, path_join(crawl->root.text, NEW_LINES_NAME).text, error) &&
+           append_file_cut(&crawl->lines, error) && append_file_cut(&crawl->warc, error);
 }
 
 static bool begin_run(folder *crawl, problem *error) {
-    if (!state_open_writer(&crawl->db, crawl->seam, crawl->root.text, error) ||
-        !state_read_record(&crawl->db, &crawl->committed, error) || !sync_root(crawl, error) ||
-        !folder_settle_lines(crawl, error) || !open_files(crawl, error))
+    if (!state_open_writer(&crawl->db, crawl->seam, crawl->root.text, error))
+        return false;
+    /* This also turns SQLite's own checkpoints off. */
+    sqlite3_wal_hook(crawl->db.handle, note_log_pages, crawl);
+    if (!state_read_record(&crawl->db, &crawl->committed, error) || !sync_root(crawl, error) ||
+        !folder_settle_lines(crawl, error) || !open_files(crawl, error) ||
+        !check_log_is_whole(crawl, error))
         return false;
     /* A commit whose sync failed may still lie in SQLite's log and surface after a power cut. A new
-     * one overwrites it, and only then is it safe to cut what it refers to. */
+     * one overwrites it, and only then is it safe to drop what it refers to. */
     commit_record record = crawl->committed;
+    bool was_checkpointed = record.checkpointed;
+    record.checkpointed = 0;
     record.runs++;
-    return commit_alone(crawl, record, error) && append_file_cut(&crawl->lines, error) &&
-           append_file_cut(&crawl->warc, error) && remove_uncommitted_warc(crawl, error);
+    return commit_alone(crawl, record, error) && drop_uncommitted(crawl, error) &&
+           (was_checkpointed || folder_checkpoint(crawl, error));
 }
 
 folder *folder_resume_on(const disk *seam, const char *path, problem *error) {
@@ -201,7 +235,8 @@ static bool write_first_state(folder *crawl, const char *path, const folder_pair
     uint32_t identity;
     if (getrandom(&identity, sizeof identity, 0) < 0)
         return disk_problem(error, "get random bytes for", path, errno);
-    commit_record record = {.created_at = (uint64_t)unix_ms_now(), .identity = identity};
+    commit_record record = {.created_at = (uint64_t)unix_ms_now(), .identity = identity, .checkpointed = 1};
+    record.totals.committed_at = (int64_t)record.created_at;
     state_db *db = &crawl->db;
     bool written = create_empty(crawl, path, error) && state_create(db, crawl->seam, path, error) &&
                    state_write_options(db, options, option_count, error) &&

@@ -6,6 +6,10 @@
 #include "storage/row_batch.h"
 
 enum {
+    CHECKPOINT_PAGES = 2048
+};
+
+enum {
     FOUND,
     PARENTS,
     REPLACEMENTS,
@@ -260,5 +264,7 @@ bool folder_writer_commit(folder_writer *writer) {
         !settle(writer, &crawl->lines, 0))
         return false;
     writer->in_transaction = false;
-    return folder_commit(crawl, writer->record, writer->error);
+    writer->record.totals.committed_at = unix_ms_now();
+    return folder_commit(crawl, writer->record, writer->error) &&
+           (crawl->log_pages < CHECKPOINT_PAGES || folder_checkpoint(crawl, writer->error));
 }

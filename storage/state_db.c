@@ -230,7 +230,7 @@ bool state_open_writer(state_db *db, const disk *seam, const char *root, problem
 
 /* SQLite reads a WAL database through two side files, which it has to create when they are gone. */
 static bool open_for_reading(state_db *db, const disk *seam, const char *root, problem *error) {
-    bool can_write = access(root, W_OK) == 0 && access(db->path.text, W_OK) == 0;
+    bool can_write = eaccess(root, W_OK) == 0 && eaccess(db->path.text, W_OK) == 0;
     if (!path_exists(path_join(root, STATE_NAME "-wal").text))
         /* Only a connection that could write removes the side files after itself. */
         return can_write ? open_database(db, vfs_of(seam), SQLITE_OPEN_READWRITE, "", error)

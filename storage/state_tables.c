@@ -27,6 +27,7 @@ static size_t list_totals(commit_record *record, total out[MOST_TOTALS]) {
         {"last_change", &record->last_change},
         {"warc_count", &record->warc_count},
         {"retried_through", &record->retried_through},
+        {"checkpointed", &record->checkpointed},
         {"lines_replaced", &record->lines_replaced},
     };
     memcpy(out, fixed, sizeof fixed);

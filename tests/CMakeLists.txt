@@ -22,6 +22,7 @@ function(add_test_folder folder)
 endfunction()
 
 add_test_folder(unit)
+add_test_folder(crash)
 add_subdirectory(fuzz)
 add_test_folder(scenarios)
 
