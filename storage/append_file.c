@@ -14,8 +14,6 @@ enum {
     WRITEBACK_SIZE = 4 << 20
 };
 
-#define CURE "; restore it from a copy, or start a new crawl"
-
 static bool hash_tail(int fd, const char *path, uint64_t length, uint64_t *out, problem *error) {
     char tail[HASHED_TAIL];
     size_t count = length < sizeof tail ? (size_t)length : sizeof tail;
@@ -31,18 +29,18 @@ static bool check_contents(int fd, const char *path, file_record expected, probl
         return disk_problem(error, "read", path, errno);
     if ((uint64_t)status.st_size < expected.length)
         return problem_set(
-            error, "%s is damaged (it has %" PRIu64 " of the %" PRIu64 " bytes written)" CURE, path,
+            error, "%s is damaged (it has %" PRIu64 " of the %" PRIu64 " bytes written)" DAMAGE_CURE, path,
             (uint64_t)status.st_size, expected.length);
     uint64_t hash;
     return hash_tail(fd, path, expected.length, &hash, error) &&
            (hash == expected.tail_hash ||
-            problem_set(error, "%s is damaged (it differs from what was written)" CURE, path));
+            problem_set(error, "%s is damaged (it differs from what was written)" DAMAGE_CURE, path));
 }
 
 int open_committed(const char *path, int mode, file_record expected, problem *error) {
     int fd = open(path, mode | O_CLOEXEC | O_NONBLOCK); /* a FIFO in its place must not hang */
     if (fd < 0 && errno == ENOENT)
-        problem_set(error, "%s is missing" CURE, path);
+        problem_set(error, "%s is missing" DAMAGE_CURE, path);
     else if (fd < 0)
         disk_problem(error, "open", path, errno);
     else if (check_contents(fd, path, expected, error))

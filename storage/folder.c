@@ -26,6 +26,9 @@ static folder *new_folder(const disk *seam) {
 void folder_close(folder *crawl) {
     if (!crawl)
         return;
+    /* Closing does the same, but not while a reader has the database open. */
+    if (crawl->log_pages)
+        sqlite3_wal_checkpoint(crawl->db.handle, NULL);
     state_close(&crawl->db);
     append_file_close(&crawl->lines);
     append_file_close(&crawl->warc);
@@ -158,7 +161,7 @@ static bool check_log_is_whole(const folder *crawl, problem *error) {
     bool outgrown = append_file_has_excess(&crawl->lines) || append_file_has_excess(&crawl->warc) ||
                     path_exists(uncommitted_warc(crawl).text);
     return !(crawl->committed.checkpointed && outgrown) ||
-           problem_set(error, "%s-wal is missing or damaged, and " STATE_NAME " alone is older than the other files; restore it from a copy, or start a new crawl", crawl->db.path.text);
+           state_log_lost(&crawl->db, error);
 }
 
 static bool drop_uncommitted(folder *crawl, problem *error) {

@@ -40,9 +40,12 @@ static bool open_lines(reader *crawl, problem *error) {
 static bool take_view(reader *crawl, problem *error) {
     while (read_commit(crawl, error)) {
         bool opened = open_lines(crawl, error);
+        bool outgrown = opened && (uint64_t)lseek(crawl->lines, 0, SEEK_END) > reader_lines_length(crawl);
         commit_record now;
         if (!state_read_record(&crawl->db, &now, error))
             return false;
+        if (outgrown && now.checkpointed && now.last_change == crawl->as_of.last_change)
+            return state_log_lost(&crawl->db, error); /* see folder_checkpoint */
         if (now.retried_through == crawl->as_of.retried_through)
             return opened;
         if (opened)

@@ -8,11 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#define APPLICATION_ID 0x7472776c /* "trwl" */
-#define QUOTED(text) #text
-#define TEXT_OF(macro) QUOTED(macro)
-
 enum {
+    APPLICATION_ID = 0x7472776c, /* "trwl" */
     BUSY_TIMEOUT_MS = 10000,
     LONGEST_PATH = 500 /* SQLite takes 512 bytes, with a suffix such as -journal */
 };
@@ -24,8 +21,7 @@ static const char schema[] =
     "PRAGMA journal_mode = OFF;" /* the file gets its name only when it is complete */
     "PRAGMA synchronous = OFF;"
     "BEGIN;"
-    "PRAGMA application_id = " TEXT_OF(
-        APPLICATION_ID) ";"
+    "PRAGMA application_id = 0x7472776c;"
                         "PRAGMA user_version = 1;"
                         "CREATE TABLE options(name TEXT NOT NULL, value TEXT);"
                         "CREATE TABLE notes(name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT "
@@ -88,8 +84,12 @@ file_name state_file_name(const commit_record *record, uint64_t number) {
 }
 
 bool state_damaged(const state_db *db, const char *what, problem *error) {
-    return problem_set(error, "%s is damaged (%s); restore it from a copy, or start a new crawl",
+    return problem_set(error, "%s is damaged (%s)" DAMAGE_CURE,
                        db->path.text, what);
+}
+
+bool state_log_lost(const state_db *db, problem *error) {
+    return problem_set(error, "%s-wal is missing or damaged, and " STATE_NAME " alone is older than the other files" DAMAGE_CURE, db->path.text);
 }
 
 bool state_problem(const state_db *db, problem *error) {
@@ -188,7 +188,7 @@ static bool locate(state_db *db, const char *root, problem *error) {
     if (errno != ENOENT)
         return disk_problem(error, "open", db->path.text, errno);
     if (stat(path_join(root, LINES_NAME).text, &status) == 0 && status.st_size > 0)
-        return problem_set(error, "%s is missing; restore it from a copy, or start a new crawl",
+        return problem_set(error, "%s is missing" DAMAGE_CURE,
                            db->path.text);
     return problem_set(error, "%s is not a crawl folder: it has no " STATE_NAME, root);
 }

@@ -10,6 +10,7 @@
 #define LINES_NAME "pages.jsonl"
 #define NEW_LINES_NAME "pages.jsonl.new"
 #define WARC_DIRECTORY "warc"
+#define DAMAGE_CURE "; restore it from a copy, or start a new crawl"
 
 typedef struct {
     sqlite3 *handle;
@@ -47,9 +48,10 @@ bool state_open_writer(state_db *db, const disk *seam, const char *root, problem
 bool state_open_reader(state_db *db, const disk *seam, const char *root, problem *error);
 void state_close(state_db *db);
 
-/* These two fill `error` and return false: with SQLite's last error, or with what is wrong. */
+/* These fill `error` and return false: with SQLite's last error, or with what is wrong. */
 bool state_problem(const state_db *db, problem *error);
 bool state_damaged(const state_db *db, const char *what, problem *error);
+bool state_log_lost(const state_db *db, problem *error);
 
 bool state_run(state_db *db, const char *sql, problem *error);
 sqlite3_stmt *state_prepare(state_db *db, const char *sql, problem *error);

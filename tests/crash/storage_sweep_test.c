@@ -18,6 +18,13 @@ enum {
     WARC_LIMIT = 3000
 };
 
+/* Races do not depend on which call fails, and looking for them is slow. */
+#ifdef __SANITIZE_THREAD__
+#define STRIDE 5
+#else
+#define STRIDE 1
+#endif
+
 typedef struct {
     bool known[PAGES + 1];
     url_state states[PAGES + 1];
@@ -236,9 +243,8 @@ static bool survive(const char *root, fault kind, unsigned call) {
 static void sweep(const char *root, fault kind) {
     unsigned call = 1;
     while (survive(root, kind, call))
-        call++;
+        call += STRIDE;
     assert_true(call > 100);
-    print_message("%u disk calls\n", call - 1);
 }
 
 static void power_cut_loses_all_that_was_not_synced(void **state) {

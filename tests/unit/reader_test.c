@@ -68,6 +68,9 @@ static void a_running_crawl_is_seen_as_of_one_commit(void **state) {
     sample_finish(open.log, (sample_page){3, "http://a/3", .failed = true});
     sample_end(open);
     assert_false(reader_is_running(early));
+    file_path alone = path_join(*state, "alone");
+    copy_files(*state, alone.text, "state.db");
+    assert_string_equal(run_sql(alone.text, "SELECT count(*) FROM urls"), "3\n");
 
     problem error;
     folder *crawl = folder_resume(*state, &error);
@@ -106,6 +109,15 @@ static void killed_and_read_only_folders_are_read_untouched(void **state) {
     assert_readable_without_rights(path, 3);
     assert_pages(open_reader(path), 3);
     assert_false(file_exists(path_join(path, "state.db-wal").text));
+}
+
+static void a_lost_log_is_not_taken_for_an_empty_crawl(void **state) {
+    file_path path = path_join(*state, "killed");
+    sample_killed(*state, path.text, 2);
+    unlink(path_join(path.text, "state.db-wal").text);
+    problem error;
+    assert_null(reader_open(path.text, &error));
+    assert_contains(error.text, "state.db-wal is missing or damaged");
 }
 
 static void what_is_no_crawl_is_named(void **state) {
@@ -283,6 +295,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         folder_test(a_running_crawl_is_seen_as_of_one_commit),
         folder_test(killed_and_read_only_folders_are_read_untouched),
+        folder_test(a_lost_log_is_not_taken_for_an_empty_crawl),
         folder_test(what_is_no_crawl_is_named),
         folder_test(rows_come_either_way_with_their_details),
         folder_test(records_and_lines_of_any_size_are_read),
