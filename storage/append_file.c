@@ -28,13 +28,15 @@ static bool check_contents(int fd, const char *path, file_record expected, probl
     if (fstat(fd, &status) != 0)
         return disk_problem(error, "read", path, errno);
     if ((uint64_t)status.st_size < expected.length)
-        return problem_set(
-            error, "%s is damaged (it has %" PRIu64 " of the %" PRIu64 " bytes written)" DAMAGE_CURE, path,
-            (uint64_t)status.st_size, expected.length);
+        return problem_set(error,
+                           "%s is damaged (it has %" PRIu64 " of the %" PRIu64
+                           " bytes written)" DAMAGE_CURE,
+                           path, (uint64_t)status.st_size, expected.length);
     uint64_t hash;
     return hash_tail(fd, path, expected.length, &hash, error) &&
            (hash == expected.tail_hash ||
-            problem_set(error, "%s is damaged (it differs from what was written)" DAMAGE_CURE, path));
+            problem_set(error, "%s is damaged (it differs from what was written)" DAMAGE_CURE,
+                        path));
 }
 
 int open_committed(const char *path, int mode, file_record expected, problem *error) {

@@ -160,8 +160,7 @@ static file_path uncommitted_warc(const folder *crawl) {
 static bool check_log_is_whole(const folder *crawl, problem *error) {
     bool outgrown = append_file_has_excess(&crawl->lines) || append_file_has_excess(&crawl->warc) ||
                     path_exists(uncommitted_warc(crawl).text);
-    return !(crawl->committed.checkpointed && outgrown) ||
-           state_log_lost(&crawl->db, error);
+    return !(crawl->committed.checkpointed && outgrown) || state_log_lost(&crawl->db, error);
 }
 
 static bool drop_uncommitted(folder *crawl, problem *error) {
@@ -238,7 +237,8 @@ static bool write_first_state(folder *crawl, const char *path, const folder_pair
     uint32_t identity;
     if (getrandom(&identity, sizeof identity, 0) < 0)
         return disk_problem(error, "get random bytes for", path, errno);
-    commit_record record = {.created_at = (uint64_t)unix_ms_now(), .identity = identity, .checkpointed = 1};
+    commit_record record = {
+        .created_at = (uint64_t)unix_ms_now(), .identity = identity, .checkpointed = 1};
     record.totals.committed_at = (int64_t)record.created_at;
     state_db *db = &crawl->db;
     bool written = create_empty(crawl, path, error) && state_create(db, crawl->seam, path, error) &&

@@ -25,7 +25,8 @@ typedef struct {
      * exchange that only goes to the WARC, such as robots.txt. */
     const url_row *row;
     /* A JSON object without a line end, or empty. With a capture, the journal adds `warc_file`
-     * and `warc_offset`, where the response record starts; the file's path is relative to the folder. */
+     * and `warc_offset`, where the response record starts; the file's path is relative to the
+     * folder. */
     span line;
     int status;
     span etag, last_modified; /* for a later recrawl */
@@ -40,7 +41,8 @@ bool journal_close(journal *log, problem *error);
 /* A new row, URL_QUEUED or URL_SKIPPED, whose id is one more than the last. */
 void journal_add(journal *log, const url_row *row);
 /* The same for a URL that has a row already, queued or skipped, which this one replaces. The old
- * row's id is not known; `old_reason` is SKIP_NONE when it was queued. The totals take it to have been as listed or unlisted as the new one. */
+ * row's id is not known; `old_reason` is SKIP_NONE when it was queued. The totals take it to have
+ * been as listed or unlisted as the new one. */
 void journal_replace(journal *log, const url_row *row, skip_reason old_reason);
 /* Gives a queued or skipped row the state, reason and detail in `row`: queued, skipped or closed.
  */

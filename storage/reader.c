@@ -40,7 +40,8 @@ static bool open_lines(reader *crawl, problem *error) {
 static bool take_view(reader *crawl, problem *error) {
     while (read_commit(crawl, error)) {
         bool opened = open_lines(crawl, error);
-        bool outgrown = opened && (uint64_t)lseek(crawl->lines, 0, SEEK_END) > reader_lines_length(crawl);
+        bool outgrown =
+            opened && (uint64_t)lseek(crawl->lines, 0, SEEK_END) > reader_lines_length(crawl);
         commit_record now;
         if (!state_read_record(&crawl->db, &now, error))
             return false;

@@ -22,46 +22,46 @@ static const char schema[] =
     "PRAGMA synchronous = OFF;"
     "BEGIN;"
     "PRAGMA application_id = 0x7472776c;"
-                        "PRAGMA user_version = 1;"
-                        "CREATE TABLE options(name TEXT NOT NULL, value TEXT);"
-                        "CREATE TABLE notes(name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT "
-                        "ROWID;"
-                        "CREATE TABLE totals(name TEXT PRIMARY KEY, value INTEGER NOT NULL) "
-                        "WITHOUT ROWID;"
-                        "CREATE TABLE files(number INTEGER PRIMARY KEY, path TEXT, length INTEGER, "
-                        "tail_hash INTEGER);"
-                        "CREATE TABLE words(kind TEXT, number INTEGER, word TEXT, PRIMARY "
-                        "KEY(kind, number))"
-                        " WITHOUT ROWID;"
-                        "CREATE TABLE parents(id INTEGER PRIMARY KEY, url TEXT);"
-                        "CREATE TABLE found(id INTEGER PRIMARY KEY, url TEXT, parent INTEGER, "
-                        "depth INTEGER,"
-                        " flags INTEGER, hops INTEGER, trail INTEGER, reason INTEGER, detail TEXT);"
-                        "CREATE TABLE replacements(id INTEGER PRIMARY KEY, url TEXT);"
-                        "CREATE TABLE changes(sequence INTEGER PRIMARY KEY, id INTEGER, state "
-                        "INTEGER, reason INTEGER,"
-                        " detail TEXT, status INTEGER, line_length INTEGER, etag TEXT, "
-                        "last_modified TEXT);"
-                        "CREATE VIEW urls AS\n"
-                        "SELECT found.id, found.url, parents.url AS parent, depth, flags,\n"
-                        "  states.word AS state, reasons.word AS reason,\n"
-                        "  CASE WHEN latest.id IS NULL THEN found.detail ELSE latest.detail END AS "
-                        "detail,\n"
-                        "  nullif(status, 0) AS status\n"
-                        "FROM found\n"
-                        "LEFT JOIN parents ON parents.id = found.parent\n"
-                        "LEFT JOIN (SELECT max(sequence), id, state, reason, detail, status FROM "
-                        "changes GROUP BY id)\n"
-                        "  AS latest ON latest.id = found.id\n"
-                        "LEFT JOIN (SELECT url, max(id) AS id FROM replacements GROUP BY url)\n"
-                        "  AS newest ON newest.url = found.url\n"
-                        "LEFT JOIN words AS states\n"
-                        "  ON states.kind = 'state' AND states.number = coalesce(latest.state, "
-                        "found.reason > 0)\n"
-                        "LEFT JOIN words AS reasons\n"
-                        "  ON reasons.kind = 'reason' AND reasons.number = coalesce(latest.reason, "
-                        "found.reason)\n"
-                        "WHERE found.id >= coalesce(newest.id, 0);";
+    "PRAGMA user_version = 1;"
+    "CREATE TABLE options(name TEXT NOT NULL, value TEXT);"
+    "CREATE TABLE notes(name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT "
+    "ROWID;"
+    "CREATE TABLE totals(name TEXT PRIMARY KEY, value INTEGER NOT NULL) "
+    "WITHOUT ROWID;"
+    "CREATE TABLE files(number INTEGER PRIMARY KEY, path TEXT, length INTEGER, "
+    "tail_hash INTEGER);"
+    "CREATE TABLE words(kind TEXT, number INTEGER, word TEXT, PRIMARY "
+    "KEY(kind, number))"
+    " WITHOUT ROWID;"
+    "CREATE TABLE parents(id INTEGER PRIMARY KEY, url TEXT);"
+    "CREATE TABLE found(id INTEGER PRIMARY KEY, url TEXT, parent INTEGER, "
+    "depth INTEGER,"
+    " flags INTEGER, hops INTEGER, trail INTEGER, reason INTEGER, detail TEXT);"
+    "CREATE TABLE replacements(id INTEGER PRIMARY KEY, url TEXT);"
+    "CREATE TABLE changes(sequence INTEGER PRIMARY KEY, id INTEGER, state "
+    "INTEGER, reason INTEGER,"
+    " detail TEXT, status INTEGER, line_length INTEGER, etag TEXT, "
+    "last_modified TEXT);"
+    "CREATE VIEW urls AS\n"
+    "SELECT found.id, found.url, parents.url AS parent, depth, flags,\n"
+    "  states.word AS state, reasons.word AS reason,\n"
+    "  CASE WHEN latest.id IS NULL THEN found.detail ELSE latest.detail END AS "
+    "detail,\n"
+    "  nullif(status, 0) AS status\n"
+    "FROM found\n"
+    "LEFT JOIN parents ON parents.id = found.parent\n"
+    "LEFT JOIN (SELECT max(sequence), id, state, reason, detail, status FROM "
+    "changes GROUP BY id)\n"
+    "  AS latest ON latest.id = found.id\n"
+    "LEFT JOIN (SELECT url, max(id) AS id FROM replacements GROUP BY url)\n"
+    "  AS newest ON newest.url = found.url\n"
+    "LEFT JOIN words AS states\n"
+    "  ON states.kind = 'state' AND states.number = coalesce(latest.state, "
+    "found.reason > 0)\n"
+    "LEFT JOIN words AS reasons\n"
+    "  ON reasons.kind = 'reason' AND reasons.number = coalesce(latest.reason, "
+    "found.reason)\n"
+    "WHERE found.id >= coalesce(newest.id, 0);";
 
 int64_t unix_ms_now(void) {
     struct timespec now;
@@ -84,12 +84,14 @@ file_name state_file_name(const commit_record *record, uint64_t number) {
 }
 
 bool state_damaged(const state_db *db, const char *what, problem *error) {
-    return problem_set(error, "%s is damaged (%s)" DAMAGE_CURE,
-                       db->path.text, what);
+    return problem_set(error, "%s is damaged (%s)" DAMAGE_CURE, db->path.text, what);
 }
 
 bool state_log_lost(const state_db *db, problem *error) {
-    return problem_set(error, "%s-wal is missing or damaged, and " STATE_NAME " alone is older than the other files" DAMAGE_CURE, db->path.text);
+    return problem_set(error,
+                       "%s-wal is missing or damaged, and " STATE_NAME
+                       " alone is older than the other files" DAMAGE_CURE,
+                       db->path.text);
 }
 
 bool state_problem(const state_db *db, problem *error) {
@@ -188,8 +190,7 @@ static bool locate(state_db *db, const char *root, problem *error) {
     if (errno != ENOENT)
         return disk_problem(error, "open", db->path.text, errno);
     if (stat(path_join(root, LINES_NAME).text, &status) == 0 && status.st_size > 0)
-        return problem_set(error, "%s is missing" DAMAGE_CURE,
-                           db->path.text);
+        return problem_set(error, "%s is missing" DAMAGE_CURE, db->path.text);
     return problem_set(error, "%s is not a crawl folder: it has no " STATE_NAME, root);
 }
 

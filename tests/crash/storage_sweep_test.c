@@ -230,9 +230,10 @@ static bool survive(const char *root, fault kind, unsigned call) {
 
     assert_works(run_to_end(&run), run.error);
     /* The folder's own name is the one thing that a later run has no cause to sync. */
-    assert_works(disk_sync_path(faulty_disk_seam(run.device), root, &run.error) &&
-                     disk_sync_path(faulty_disk_seam(run.device), path_join(root, "new").text, &run.error),
-                 run.error);
+    assert_works(
+        disk_sync_path(faulty_disk_seam(run.device), root, &run.error) &&
+            disk_sync_path(faulty_disk_seam(run.device), path_join(root, "new").text, &run.error),
+        run.error);
     faulty_disk_cut_power(run.device, call);
     check_folder(&run, true);
     faulty_disk_free(run.device);

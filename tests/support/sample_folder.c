@@ -33,12 +33,13 @@ uint64_t sample_finish(journal *log, sample_page page) {
     buffer_printf(&line, "{\"url\":\"%s\"%s%s}", page.url, page.failed ? ",\"error\":\"dns\"" : "",
                   page.extra ? page.extra : "");
     url_row row = {.id = page.id, .state = page.failed ? URL_FAILED : URL_FETCHED};
-    uint64_t mark = journal_finish(log, &(journal_page){.row = &row,
-                                                        .line = buffer_span(&line),
-                                                        .status = page.body.data || !page.failed ? 200 : 0,
-                                                        .etag = span_of(page.etag),
-                                                        .capture = page.body.data ? &capture : NULL,
-                                                        .received = page.body.length});
+    uint64_t mark =
+        journal_finish(log, &(journal_page){.row = &row,
+                                            .line = buffer_span(&line),
+                                            .status = page.body.data || !page.failed ? 200 : 0,
+                                            .etag = span_of(page.etag),
+                                            .capture = page.body.data ? &capture : NULL,
+                                            .received = page.body.length});
     buffer_free(&line);
     return mark;
 }

@@ -37,8 +37,8 @@ typedef struct {
 /* Creates or resumes the folder, and opens its journal. */
 sample sample_begin(const char *path, const disk *seam);
 void sample_end(sample open);
-/* Makes at `path` what a kill leaves after `pages` pages: SQLite's log, and half a record at the end
- * of each file. Works in the folder `parent`. */
+/* Makes at `path` what a kill leaves after `pages` pages: SQLite's log, and half a record at the
+ * end of each file. Works in the folder `parent`. */
 void sample_killed(const char *parent, const char *path, unsigned pages);
 
 const char *first_warc(const char *path);

@@ -46,9 +46,9 @@ static int write_file(sqlite3_file *file, const void *data, int length, sqlite3_
 
 static int truncate_file(sqlite3_file *file, sqlite3_int64 length) {
     watched_file *watch = watch_of(file);
-    int code = show(watch->seam, (disk_call){.action = DISK_TRUNCATE,
-                                             .path = watch->path,
-                                             .offset = (uint64_t)length});
+    int code =
+        show(watch->seam,
+             (disk_call){.action = DISK_TRUNCATE, .path = watch->path, .offset = (uint64_t)length});
     return code ? code : watch->real->xTruncate(file, length);
 }
 
@@ -76,8 +76,8 @@ static int open_file(sqlite3_vfs *base, const char *path, sqlite3_file *file, in
     if (code || !path || !file->pMethods)
         return code;
     watched_file *watch = (void *)((char *)file + vfs->real->szOsFile);
-    *watch = (watched_file){*file->pMethods, file->pMethods, vfs->seam, path,
-                            flags & SQLITE_OPEN_WAL};
+    *watch =
+        (watched_file){*file->pMethods, file->pMethods, vfs->seam, path, flags & SQLITE_OPEN_WAL};
     watch->methods.xWrite = write_file;
     watch->methods.xTruncate = truncate_file;
     watch->methods.xSync = sync_file;

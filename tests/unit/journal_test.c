@@ -59,7 +59,11 @@ static const char *rows_of(folder *crawl, uint32_t any_flags) {
 static void each_url_ends_in_its_last_state(void **state) {
     sample open = sample_begin(*state, NULL);
     sample_queue(open.log, 1, "seed", NULL);
-    url_row row = {2, SPAN("deep"), SPAN("seed"), .state = URL_SKIPPED, .reason = SKIP_DEPTH,
+    url_row row = {2,
+                   SPAN("deep"),
+                   SPAN("seed"),
+                   .state = URL_SKIPPED,
+                   .reason = SKIP_DEPTH,
                    .detail = SPAN("past 1")};
     journal_add(open.log, &row);
     row.id = 3;

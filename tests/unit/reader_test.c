@@ -133,7 +133,11 @@ static void what_is_no_crawl_is_named(void **state) {
 static void rows_come_either_way_with_their_details(void **state) {
     sample open = sample_begin(*state, NULL);
     sample_queue(open.log, 1, "a", NULL);
-    url_row row = {2, SPAN("b"), SPAN("a"), .state = URL_SKIPPED, .reason = SKIP_SCOPE,
+    url_row row = {2,
+                   SPAN("b"),
+                   SPAN("a"),
+                   .state = URL_SKIPPED,
+                   .reason = SKIP_SCOPE,
                    .detail = SPAN("first")};
     journal_add(open.log, &row);
     sample_queue(open.log, 3, "c", "b");

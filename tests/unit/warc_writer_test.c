@@ -69,7 +69,8 @@ static void an_exchange_is_a_response_and_its_request(void **state) {
     /* From `openssl sha1 -binary | base32`. */
     assert_string_equal(capture.digest, "sha1:VL2MMHO4YXUKFWV63YHTWSBM3GXKSQ2N");
     assert_span_equal(field(response, "WARC-Payload-Digest"), capture.digest);
-    assert_span_equal(field(response, "WARC-Block-Digest"), "sha1:ZQYHLXU6LL2UY2FYMVYWL6WISJI5CCED");
+    assert_span_equal(field(response, "WARC-Block-Digest"),
+                      "sha1:ZQYHLXU6LL2UY2FYMVYWL6WISJI5CCED");
     assert_span_equal(field(request, "WARC-Block-Digest"), "sha1:JPQRWHDN4K2M2JOW2HFKK5MJFTLKZYVX");
     blob_clear(&capture.records);
     warc_writer_free(writer);
