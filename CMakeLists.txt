@@ -27,6 +27,7 @@ if(TRAWL_SANITIZE)
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/entities.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS parse/*.c reactor/*.c storage/*.c crawler/*.c)
 add_library(trawl_internals STATIC ${library_sources})

@@ -5,11 +5,14 @@
 #ifndef PARSE_DOCUMENT_H
 #define PARSE_DOCUMENT_H
 #include "parse/base/source.h"
+#include "parse/charset.h"
 #include "parse/links.h"
 
-/* Decoded bytes past this are counted, not kept or parsed. */
 enum {
-    DOCUMENT_MAX_KEPT = 100 << 20
+    DOCUMENT_MAX_KEPT = 100 << 20, /* decoded bytes past this are counted, not kept or parsed */
+    DOCUMENT_MAX_TITLE = 1024,     /* bytes; a longer one is cut */
+    DOCUMENT_MAX_ANCHOR = 256,     /* the same, for anchor text and rel */
+    DOCUMENT_MAX_BASE = 16384,     /* a longer <base> is ignored */
 };
 
 typedef enum {
@@ -29,7 +32,7 @@ typedef struct {
     span url;    /* in normal form */
     span head;   /* as parse/headers.h reads it */
     source body; /* without chunk framing, still in its content coding */
-    uint64_t max_bytes;
+    uint64_t max_bytes; /* of the decoded body; 0 for no limit */
     bool partial;    /* the body is known to be cut, so a coding that ends early is no failure */
     bool keep_other; /* fill `bytes` for every kind, not only for HTML and CSS */
 } document_input;
@@ -42,6 +45,7 @@ enum {
 typedef struct {
     /* Set by document_load. */
     document_kind kind;
+    bool xhtml; /* for html_tokenizer's field of that name */
     span media_type; /* lower case, without parameters; sniffed if the server named none */
     decode_result decoded;
     uint64_t decoded_length;
@@ -50,6 +54,8 @@ typedef struct {
     /* Set by document_scan. The title is valid UTF-8 with its white space collapsed. */
     span title;
     span canonical;
+    span base;    /* what relative links were resolved against */
+    span targets; /* with SCAN_DETAILS, each id and <a name>, as UTF-8 ended by a NUL */
     bool noindex, nofollow;
     link_list links;
 
@@ -63,7 +69,8 @@ void document_load(document *page, const document_input *input);
 /* Reads the headers (Link, Refresh, X-Robots-Tag), then HTML or CSS. Directives addressed to
  * `robots_agent` count like those addressed to all. A link may be listed more than once. */
 void document_scan(document *page, unsigned flags, span robots_agent);
-/* `bytes` as valid UTF-8, converted on first use. */
+const charset *document_charset(document *page);
+/* `bytes` as valid UTF-8 without a byte order mark, converted on first use. */
 span document_utf8(document *page);
 
 /* The declared type of a head, as `media_type` has it; empty when there is none. Appends to

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     link_range target;
-    link_range fragment, anchor, rel; /* empty unless details were asked for */
+    link_range fragment, anchor, rel; /* only with details; a fragment keeps its "#" */
     link_kind kind;
 } page_link;
 
