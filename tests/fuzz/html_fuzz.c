@@ -1,0 +1,39 @@
+#include "parse/html/finder.h"
+#include "tests/fuzz/document_properties.h"
+
+const char *const fuzz_samples[] = {
+    "<!doctype html><title>A &amp; \xe9</title><base href=/d/><a id=x href='a?&copy=1#f' "
+    "rel=next>b",
+    "<meta charset=shift_jis><link rel=canonical href=?\x82\xa0><!-- c --!><img alt=a src=b>",
+    "<script><!--<script></script>--></script><textarea></textarea><template></template>",
+    "<svg><style><![CDATA[a{b:url(c)}]]></style><foreignObject><a href=d></svg><math><mi>",
+    "<img srcset='a 1x,&#98; (2,x)' style='x:url(&quot;c\r\n&quot;)'><iframe src=d></iframe>",
+    "<meta http-equiv=refresh content='0;url=a'><meta name=robots content='trawl: none'>",
+    NULL,
+};
+
+static void require_within(void *html, const reference *item) {
+    FUZZ_REQUIRE(lies_within(item->written, *(const span *)html));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    span html = {(const char *)data, size}, unread = html;
+    html_finder finder = {.sink = {require_within, &html}, .requisites = true};
+    html_tokenizer tokenizer = html_tokenizer_of(html);
+    for (html_token token; html_next(&tokenizer, &token);) {
+        FUZZ_REQUIRE(lies_within(token.text, unread) && tokenizer.at > unread.data);
+        FUZZ_REQUIRE(token.type != HTML_TEXT || token.text.length);
+        unread = span_between(tokenizer.at, tokenizer.end);
+        html_finder_read(&finder, &token);
+    }
+    html_finder_free(&finder);
+
+    document *page = document_new();
+    document_load(page,
+                  &(document_input){.url = SPAN("http://example.com/a/b?c"),
+                                    .head = SPAN("HTTP/1.1 200\r\nContent-Type: text/html\r\n\r\n"),
+                                    .body = source_of(html)});
+    require_sound_document(page);
+    document_free(page);
+    return 0;
+}
