@@ -1,4 +1,6 @@
 /* robots.txt, to RFC 9309, and the name that the crawler goes by. */
+#include <signal.h>
+
 #include "tests/support/packing.h"
 #include "tests/support/scenario.h"
 
@@ -144,4 +146,25 @@ SCENARIO(each_port_has_its_own_rules) {
     assert_requests("/private", 0);
     assert_int_equal(server_count(other, "/robots.txt"), 1);
     assert_int_equal(server_count(other, "/private"), 1);
+}
+
+/* A held page keeps the process alive to be measured after the other hosts are finished. */
+static size_t peak_memory_over_hosts(int hosts) {
+    int expected = requests_to("/page") + hosts;
+    write_text("seeds", numbered("http://h{n}.example:{port}/page\n", 1, hosts));
+    process *run = start_crawl("{site}/held -i seeds -c 8 --no-bodies --timeout 1h");
+    await(requests_to("/page") == expected);
+    size_t peak = process_peak_memory(run);
+    process_signal(run, SIGKILL);
+    process_wait(run);
+    return peak;
+}
+
+SCENARIO(the_rules_of_finished_hosts_are_dropped) {
+    const char *rules = numbered(formatted("Disallow: /{n}/%s\n", repeated("x", 1000)), 1, 100);
+    serve_robots(formatted("User-agent: *\n%s", rules));
+    serve("/held", .hold = true);
+    scene.setup.environment = "ASAN_OPTIONS=quarantine_size_mb=1";
+    size_t few = peak_memory_over_hosts(400), many = peak_memory_over_hosts(1200);
+    assert_in_range(many, 0, few + 800 * strlen(rules) / 2);
 }
