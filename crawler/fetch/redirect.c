@@ -8,6 +8,7 @@
 #include "crawler/admission/rules.h"
 #include "parse/domain.h"
 #include "parse/headers.h"
+#include "storage/seen.h"
 
 enum {
     MOST_HELD = 4096
@@ -74,13 +75,13 @@ static bool ask_again_with_cookie(visit *item, span target) {
         has_cookie |= hop->page.response.set_cookies;
         if (!span_equal(hop->page.row.url, target))
             continue;
-        if (!has_cookie || hop->is_asked_again)
+        if (!has_cookie || hop->earlier_location)
             return false;
         if (after) {
             redirect_take_previous_hop(after);
             visit_finish(item);
         }
-        hop->is_asked_again = true;
+        hop->earlier_location = fingerprint_of(buffer_span(&hop->page.location));
         hop->tries = 0;
         visit_retry(hop, 0);
         return true;
@@ -138,6 +139,10 @@ static void follow(visit *item, span target) {
 
 void redirect_follow(visit *item) {
     span location = buffer_span(&item->page.location);
+    if (item->earlier_location && item->earlier_location == fingerprint_of(location)) {
+        end_as_loop(item);
+        return;
+    }
     char *copy = span_copy(location);
     span target = {
         copy, strip_parameters(&host_options(item->owner)->strip_param, copy, location.length)};

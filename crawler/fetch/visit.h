@@ -15,7 +15,7 @@ typedef struct visit {
     unsigned tries;
     int64_t started_ms, not_before_ms;
     bool has_ticket, was_sent, has_looked_back;
-    bool is_asked_again; /* for a cookie that its redirects have set */
+    uint64_t earlier_location; /* a fingerprint, once it is asked again for a cookie; else 0 */
     struct visit *previous_hop;
 
     /* For a request on the way to a robots.txt: whose it is. NULL for a probe. */
