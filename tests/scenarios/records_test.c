@@ -53,7 +53,7 @@ SCENARIO(records_are_valid_json_whatever_the_server_sends) {
           .body = "<title>a\xff\"\\\x01z</title><a href=/type>x</a>");
     serve("/type", .type = "te\xe9xt/\"odd\"", .body = "x");
     run_crawl("{site}/ --fields headers");
-    assert_field("/", "title", "a\xef\xbf\xbd\"\\\x01z");
+    assert_field("/", "title", "a\xef\xbf\xbd\"\\ z"); /* a control is a space */
     assert_field("/type", "status", "200");
 }
 
