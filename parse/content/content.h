@@ -1,0 +1,86 @@
+/* parse/content/content.h: what a page says: its main text, Markdown, metadata and XPath matches.
+ * Thread: one at a time; make a `content` for each thread and reuse it for many pages. Selectors
+ * are read-only once compiled, so threads may share them.
+ * Memory: each result is worked out on first use. It is valid UTF-8 without NUL bytes, and lasts
+ * until the next load unless noted. The document must stay loaded as long. */
+#ifndef PARSE_CONTENT_CONTENT_H
+#define PARSE_CONTENT_CONTENT_H
+#include "parse/base/problem.h"
+#include "parse/document.h"
+
+typedef struct content content;
+
+typedef enum {
+    CONTENT_MAIN,  /* without menus, banners and footers */
+    CONTENT_WHOLE, /* all that a browser shows */
+} content_extent;
+
+/* Each is empty when the page does not have it. */
+typedef struct {
+    span title;    /* the page's own heading, without the site's name where that can be told */
+    span language; /* a BCP 47 tag, such as en-GB */
+    span date;     /* of publication, as YYYY-MM-DD */
+    span author;   /* several are joined by "; " */
+} content_metadata;
+
+content *content_new(void);
+void content_free(content *reader); /* accepts NULL */
+
+/* Takes a page after document_load; document_scan is not needed. Returns false, and every result
+ * is empty, unless it is HTML or plain text. Plain text needs `keep_other`. */
+bool content_load(content *reader, document *page);
+
+/* A line for each block, list item and table row, with a tab between cells. No final newline. */
+span content_text(content *reader, content_extent extent);
+/* CommonMark with GFM tables. It ends with a newline unless it is empty. */
+span content_markdown(content *reader, content_extent extent);
+const content_metadata *content_describe(content *reader);
+
+/* Whether the page is only a shell for scripts to fill. It builds no tree and needs no `content`,
+ * but comes after document_scan, whose links spare most pages a closer look. */
+bool content_needs_javascript(document *page);
+
+/* An XPath 1.0 expression. */
+typedef struct content_selector content_selector;
+
+typedef struct {
+    const span *items; /* each node's string value; one item for a string, number or boolean */
+    size_t count;
+    bool failed; /* the expression cost too much on this page, or could not be evaluated */
+} content_matches;
+
+/* NULL for a bad expression. */
+content_selector *content_selector_new(span xpath, problem *why);
+void content_selector_free(content_selector *selector); /* accepts NULL */
+/* The matches last until the next selection or load. */
+content_matches content_select(content *reader, const content_selector *selector);
+
+enum {
+    CONTENT_SKETCH_SIZE = 32
+};
+
+/* Plain data, which may be copied, stored and handed to another thread. */
+typedef struct {
+    uint64_t exact; /* equal for texts that differ in white space at most; 0 for an empty text */
+    uint16_t sketch[CONTENT_SKETCH_SIZE]; /* mostly equal for texts that are mostly the same */
+} content_fingerprint;
+
+content_fingerprint content_fingerprint_of(span text);
+
+/* The texts seen so far. */
+typedef struct duplicate_index duplicate_index;
+
+typedef enum {
+    DUPLICATE_NONE,
+    DUPLICATE_NEAR,
+    DUPLICATE_EXACT
+} duplicate_kind;
+
+/* Grows to `max_bytes` at most. After that it still finds what it holds, but takes no more. */
+duplicate_index *duplicate_index_new(size_t max_bytes);
+void duplicate_index_free(duplicate_index *index); /* accepts NULL */
+/* Tests a text against the earlier ones, and remembers it if it is new. An empty text is never a
+ * duplicate. */
+duplicate_kind duplicate_index_add(duplicate_index *index, const content_fingerprint *print);
+bool duplicate_index_is_full(const duplicate_index *index);
+#endif
