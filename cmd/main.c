@@ -15,6 +15,7 @@ typedef struct {
     const trawl_command_info *command;
     const char *operands[2]; /* the first ones */
     bool named;              /* the first operand is the command's name */
+    bool doubtful;           /* it follows a flag that the command does not know */
     bool help, version;
 } request;
 
@@ -25,6 +26,7 @@ static request read_as(const trawl_command_info *command, char **words) {
     for (argument item; argument_next(&reader, &item);) {
         asked.help |= item.kind == ARGUMENT_HELP;
         asked.version |= item.kind == ARGUMENT_VERSION;
+        asked.doubtful |= count == 0 && item.kind != ARGUMENT_OPERAND && !item.option;
         if (item.kind == ARGUMENT_OPERAND && count < 2)
             asked.operands[count++] = item.value;
     }
@@ -34,13 +36,14 @@ static request read_as(const trawl_command_info *command, char **words) {
 
 /* Flags may precede the command's name, and only the command knows which of them take a value. */
 static request read_request(char **words) {
+    request implied = read_as(trawl_command_like(IMPLIED_COMMAND), words);
     const trawl_command_info *command;
     for (size_t i = 0; (command = trawl_command_at(i)); i++) {
         request asked = read_as(command, words);
-        if (asked.named)
+        if (asked.named && (!asked.doubtful || asked.operands[0] == implied.operands[0]))
             return asked;
     }
-    return read_as(trawl_command_like(IMPLIED_COMMAND), words);
+    return implied;
 }
 
 static bool looks_like_seed(const char *word) {
