@@ -57,6 +57,14 @@ static uint64_t count(const summary *report, counter_id id) {
     return counter_get(job_counters(report->job), id);
 }
 
+static uint64_t pages_of_all_runs(const summary *report) {
+    return count(report, COUNTER_FETCHED) + count(report, COUNTER_FAILED);
+}
+
+static bool was_resumed(const summary *report) {
+    return pages_of_all_runs(report) > count(report, COUNTER_PAGES);
+}
+
 static const char *plural(uint64_t number) {
     return number == 1 ? "" : "s";
 }
@@ -106,7 +114,6 @@ static void say_headline(summary *report) {
     const crawl_ending *ending = report->ending;
     buffer *line = &report->line;
     uint64_t pages = count(report, COUNTER_PAGES);
-    uint64_t of_all_runs = count(report, COUNTER_FETCHED) + count(report, COUNTER_FAILED);
     if (ending->budget && !ending->stopped)
         buffer_printf(line, "Reached --%s: ", ending->budget);
     else
@@ -119,8 +126,8 @@ static void say_headline(summary *report) {
         double rate = (double)pages * 1000 / (double)ending->elapsed_ms;
         buffer_printf(line, " (%.*f pages/s)", rate < 10, rate);
     }
-    if (of_all_runs > pages)
-        buffer_printf(line, "; %" PRIu64 " over all runs", of_all_runs);
+    if (was_resumed(report))
+        buffer_printf(line, "; %" PRIu64 " over all runs", pages_of_all_runs(report));
     say_line(report, TRAWL_NOTICE);
 }
 
@@ -129,15 +136,18 @@ static void say_tally(summary *report, counter_id total, counter_id first, count
     if (!count(report, total))
         return;
     buffer_printf(&report->line, "  %-9s %" PRIu64, counter_name(total), count(report, total));
-    bool opened = false;
+    uint64_t listed = 0;
     for (counter_id id = first; id <= last; id++) {
         if (!count(report, id))
             continue;
-        buffer_printf(&report->line, "%s%s %" PRIu64, opened ? ", " : " (",
+        buffer_printf(&report->line, "%s%s %" PRIu64, listed ? ", " : " (",
                       strchr(counter_name(id), '_') + 1, count(report, id));
-        opened = true;
+        listed += count(report, id);
     }
-    buffer_append(&report->line, opened ? SPAN(")") : SPAN(""));
+    /* A resumed crawl knows the totals of earlier runs, but not always their kinds. */
+    if (listed && listed < count(report, total) && was_resumed(report))
+        buffer_printf(&report->line, ", earlier runs %" PRIu64, count(report, total) - listed);
+    buffer_append(&report->line, listed ? SPAN(")") : SPAN(""));
     say_line(report, TRAWL_NOTICE);
 }
 
@@ -169,7 +179,8 @@ static const char *find_advice(const summary *report, const advice *table, size_
 
 static const char *why_no_success(const summary *report, const char **example) {
     const char *cause = find_advice(report, error_advice, COUNT_OF(error_advice));
-    *example = report->ending->first_error;
+    /* A seed's failure was told when it happened; that of its redirect's target was not. */
+    *example = count(report, COUNTER_FETCHED) ? report->ending->first_error : NULL;
     if (cause)
         return cause;
     *example = NULL;
@@ -184,8 +195,7 @@ static const char *why_no_success(const summary *report, const char **example) {
 static void explain_small_crawl(summary *report) {
     uint64_t fetched = count(report, COUNTER_FETCHED);
     bool succeeded = count(report, COUNTER_STATUS_2XX) || count(report, COUNTER_UNCHANGED);
-    if (fetched > FEW_PAGES || count(report, COUNTER_STATUS_2XX) > 1 ||
-        fetched + count(report, COUNTER_FAILED) > count(report, COUNTER_PAGES))
+    if (fetched > FEW_PAGES || count(report, COUNTER_STATUS_2XX) > 1 || was_resumed(report))
         return;
     const char *example = NULL, *cause = succeeded ? NULL : why_no_success(report, &example);
     /* With a depth of 0, the seeds are all that was asked for. */
@@ -218,12 +228,11 @@ static void describe_politeness(summary *report) {
         buffer_printf(&report->line, "Servers asked for a slower pace, so keep to it.");
         return;
     }
-    buffer_printf(&report->line, "If the site%s can take it, raise --per-host (now %" PRId64 ")",
-                  plural(hosts), options->per_host);
+    buffer_printf(&report->line, "If the site%s can take it, %sraise --per-host (now %" PRId64 ")",
+                  plural(hosts), options->delay == 0 ? "" : "lower --delay, then ",
+                  options->per_host);
     if ((uint64_t)options->per_ip <= hosts * (uint64_t)options->per_host)
         buffer_printf(&report->line, " and --per-ip (now %" PRId64 ")", options->per_ip);
-    if (options->delay != 0)
-        buffer_printf(&report->line, " or lower --delay");
     buffer_printf(&report->line, "%s.", options->ignore_robots ? "" : "; a Crawl-delay still wins");
 }
 

@@ -60,9 +60,12 @@ static void a_failed_seed_is_explained_even_when_quiet(void **state) {
     assert_string_equal(
         summary_of(job_with("crawl", "quiet"), ending,
                    COUNTS([COUNTER_PAGES] = 1, [COUNTER_FAILED] = 1, [COUNTER_ERROR_DNS] = 1)),
-        "! http://a.example/: dns: no such name\n"
         "! Nothing was fetched: the host name did not resolve; check its spelling, or try "
         "--dns-servers or --resolve\n");
+    const uint64_t *redirected = COUNTS([COUNTER_PAGES] = 2, [COUNTER_FETCHED] = 1,
+                                        [COUNTER_FAILED] = 1, [COUNTER_ERROR_DNS] = 1);
+    assert_contains(summary_of(job_with("crawl"), ending, redirected),
+                    "! http://a.example/: dns: no such name\n! Little was fetched");
     assert_string_equal(summary_of(job_with("crawl", "quiet"), finished, COUNTS(GOOD_PAGES(1))),
                         "");
 }
@@ -97,11 +100,14 @@ static void a_crawl_that_went_as_asked_gets_no_advice(void **state) {
     const char *resumed = usual_summary(COUNTS([COUNTER_FETCHED] = 1, [COUNTER_STATUS_2XX] = 1));
     assert_contains(resumed, "; 1 over all runs");
     assert_lacks(resumed, "Little");
+    assert_contains(
+        usual_summary(COUNTS([COUNTER_PAGES] = 2, [COUNTER_FETCHED] = 9, [COUNTER_STATUS_2XX] = 2)),
+        "fetched   9 (2xx 2, earlier runs 7)\n");
 }
 
 static void the_greatest_limit_is_named_with_its_flag(void **state) {
     (void)state;
-    const char *const flags[] = {"--per-host (now 2) or lower --delay", "-c (now 1000)",
+    const char *const flags[] = {"lower --delay, then raise --per-host (now 2)", "-c (now 1000)",
                                  "--reactors", "--workers", "the disk"};
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
         uint64_t counts[COUNTER_COUNT] = {
