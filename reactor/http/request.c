@@ -8,9 +8,8 @@
 enum {
     OWN_HEADERS = 3,
     LARGEST_BUFFER = 64 * 1024,
-    SMALLEST_BUFFER = 8 * 1024,
-    TLS_RECORD = 16 * 1024,
-    ALL_BUFFERS = 16 << 20
+    SMALLEST_BUFFER = 16 * 1024, /* one TLS record */
+    ALL_BUFFERS = 32 << 20
 };
 
 static void set_if_changed(CURL *easy, CURLoption option, long *current, long value) {
@@ -33,7 +32,7 @@ static long buffer_size(const http_transfer *transfer) {
         size /= 2;
     if (client->settings.rate && size > rate_portion(client->settings.rate))
         size = rate_portion(client->settings.rate) + 1; /* libcurl raises it to its own least */
-    return (long)(transfer->run.to.secure && size < TLS_RECORD ? TLS_RECORD : size);
+    return (long)(transfer->run.to.secure && size < SMALLEST_BUFFER ? SMALLEST_BUFFER : size);
 }
 
 static void append_number(buffer *out, unsigned number) {
