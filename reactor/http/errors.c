@@ -78,6 +78,7 @@ static void explain_code(const http_transfer *transfer, http_response *response,
         explain_connect(transfer, response);
         break;
     case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_ABORTED_BY_CALLBACK: /* how newer versions report a forbidden lookup */
         response_fail(response, FETCH_DNS, "no address for the host");
         break;
     case CURLE_COULDNT_RESOLVE_PROXY:

@@ -134,7 +134,8 @@ static void local_names_need_no_query(void **state) {
 
 static void dropped_queries_lose_no_host(void **state) {
     (void)state;
-    nameserver_answer(names, "*.example", .addresses = "127.0.0.2", .drop_every = 10);
+    /* An odd period, so that queries for both families are lost. */
+    nameserver_answer(names, "*.example", .addresses = "127.0.0.2", .drop_every = 9);
     resolve_many(MANY, DNS_FOUND);
     assert_true(nameserver_count(names, "*") > MANY);
 }

@@ -2,6 +2,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "reactor/http/head.h"
 #include "tests/support/fetcher.h"
 #include "tests/support/loopback.h"
 
@@ -21,7 +22,7 @@ static void assert_failed(const http_response *response, fetch_error error, cons
 static void a_page_arrives_undecoded(void **state) {
     fetcher *web = *state;
     server_route(web->site, "*", .body = "not gzip", .headers = "Content-Encoding: gzip\r\n");
-    const fetch *page = fetch_local(web, SITE "/a/%2e./b?z=1&a=%7e");
+    const fetch *page = fetch_local(web, SITE "/a/%2E./b?z=1&a=%7e");
     const http_response *response = &page->exchange.response;
     assert_int_equal(response->error, FETCH_OK);
     assert_int_equal(response->status, 200);
@@ -32,7 +33,7 @@ static void a_page_arrives_undecoded(void **state) {
     assert_memory_equal(&response->peer, &page->addresses[0], sizeof(address));
     const char *request = server_find(web->site, "*", 0)->head;
     assert_string_equal(response->request_head.data, request);
-    assert_contains(request, "GET /a/%2e./b?z=1&a=%7e HTTP/1.1\r\n");
+    assert_contains(request, "GET /a/%2E./b?z=1&a=%7e HTTP/1.1\r\n");
     assert_span_equal(head_value(request, "Accept-Encoding"), "gzip, deflate, br, zstd");
     assert_span_equal(head_value(request, "User-Agent"), "tester/1");
     assert_contains(request, "Accept: text/html");
@@ -87,11 +88,23 @@ static void the_head_is_the_final_one_and_agrees_with_the_body(void **state) {
 }
 
 static void a_sloppy_head_is_tidied(void **state) {
-    const fetch *page = fetch_raw(*state, "HTTP/1.0 404\nA:1\nB: x\ry\n\nuntil the close");
+    const fetch *page = fetch_raw(*state, "HTTP/1.0 404\nA:1\nB: x y\n\nuntil the close");
     assert_int_equal(page->exchange.response.error, FETCH_OK);
     assert_int_equal(page->exchange.response.version, 10);
     assert_contains(page->exchange.response.head.data, "HTTP/1.0 404 \r\nA:1\r\nB: x y\r\n\r\n");
     assert_string_equal(page->body.data, "until the close");
+}
+
+/* Newer versions of libcurl refuse the line themselves. */
+static void a_stray_carriage_return_starts_no_header(void **state) {
+    (void)state;
+    static const char *const lines[] = {"HTTP/1.1 200 OK\r\n", "A: x\rB: y\r\n", "\r\n"};
+    head_reader reader = {0};
+    http_response response = {0};
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        head_read_line(&reader, span_of(lines[i]), &response);
+    assert_span_equal(buffer_span(&response.head), "HTTP/1.1 200 OK\r\nA: x B: y\r\n\r\n");
+    http_response_free(&response);
 }
 
 static void broken_replies_are_named(void **state) {
@@ -261,6 +274,7 @@ int main(void) {
         FETCHER_TEST(a_header_cannot_smuggle_a_line),
         FETCHER_TEST(the_head_is_the_final_one_and_agrees_with_the_body),
         FETCHER_TEST(a_sloppy_head_is_tidied),
+        cmocka_unit_test(a_stray_carriage_return_starts_no_header),
         FETCHER_TEST(broken_replies_are_named),
         FETCHER_TEST(a_callback_may_cut_a_transfer),
         FETCHER_TEST(silence_and_dripping_time_out),

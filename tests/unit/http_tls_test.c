@@ -1,6 +1,12 @@
 /* TLS and HTTP/2, against nginx. */
+#include <netinet/in.h>
+#include <poll.h>
+#include <pthread.h>
+#include <unistd.h>
+
 #include "tests/support/fetcher.h"
 #include "tests/support/files.h"
+#include "tests/support/loopback.h"
 #include "tests/support/nginx.h"
 #include "tests/support/process.h"
 
@@ -140,6 +146,80 @@ static void the_rate_limit_slows_streams(void **state) {
     http_rate_free(rate);
 }
 
+static void a_connection_that_the_server_closed_is_reaped(void **state) {
+    fetcher *web = *state;
+    nginx_site brief = nginx_start(formatted("%s/brief", folder), "keepalive_timeout 100ms;");
+    fetcher_configure(web, .insecure = true);
+    const char *target = formatted("https://secure.example:%d/", brief.tls_port);
+    assert_int_equal(fetch_local(web, target)->exchange.response.version, 20);
+    fetcher_await(web, count_client_sockets(brief.tls_port) == 0);
+}
+
+/* A proxy for one connection, which it relays to nginx after a scripted greeting. */
+typedef struct {
+    int listener, upstream;
+    span replies[2];
+    char asked[512]; /* the client's last message of the greeting */
+} tunnel;
+
+static bool pass_on(int from, int to) {
+    char bytes[4096];
+    ssize_t length = read(from, bytes, sizeof bytes);
+    return length > 0 && send(to, bytes, (size_t)length, MSG_NOSIGNAL) == length;
+}
+
+static void *run_tunnel(void *context) {
+    tunnel *proxy = context;
+    int client = accept(proxy->listener, NULL, NULL);
+    for (size_t i = 0; i < COUNT_OF(proxy->replies) && proxy->replies[i].length; i++)
+        if (read(client, proxy->asked, sizeof proxy->asked - 1) > 0)
+            send(client, proxy->replies[i].data, proxy->replies[i].length, MSG_NOSIGNAL);
+    struct pollfd ends[] = {{client, POLLIN, 0}, {proxy->upstream, POLLIN, 0}};
+    while (poll(ends, 2, -1) > 0 &&
+           (ends[0].revents ? pass_on(client, proxy->upstream) : pass_on(proxy->upstream, client)))
+        continue;
+    close(client);
+    return NULL;
+}
+
+static void fetch_through(fetcher *web, const char *scheme, tunnel *proxy) {
+    proxy->listener = loopback_bind("127.0.0.1", 0, SOCK_STREAM);
+    proxy->upstream = loopback_bind("127.0.0.1", 0, SOCK_STREAM);
+    struct sockaddr_in target = {.sin_family = AF_INET,
+                                 .sin_port = htons((uint16_t)nginx.tls_port),
+                                 .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    assert_int_equal(listen(proxy->listener, 1), 0);
+    assert_int_equal(connect(proxy->upstream, (struct sockaddr *)&target, sizeof target), 0);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, run_tunnel, proxy), 0);
+    fetcher_configure(
+        web, .cacert = nginx.authority, .keep_request_head = true,
+        .proxy = formatted("%s://127.0.0.1:%d", scheme, loopback_port_of(proxy->listener)));
+    for (int i = 0; i < 2; i++) {
+        fetch *page = fetch_new(web, "https://secure.example/large", "");
+        page->exchange.last_for_host = i == 1;
+        const http_response *response = fetch_run(page);
+        assert_int_equal(page->body.length, LARGE);
+        assert_lacks(response->head.data, "X-Proxy");
+        assert_true(span_starts_with(buffer_span(&response->request_head), SPAN("GET /large ")));
+    }
+    pthread_join(thread, NULL);
+    close(proxy->listener);
+    close(proxy->upstream);
+}
+
+static void a_tunnel_leaves_no_trace_in_the_heads(void **state) {
+    tunnel proxy = {.replies = {SPAN("HTTP/1.1 200 Connected\r\nX-Proxy: 1\r\n\r\n")}};
+    fetch_through(*state, "http", &proxy);
+    assert_contains(proxy.asked, "CONNECT secure.example:443 ");
+}
+
+static void a_socks_proxy_is_given_the_name(void **state) {
+    tunnel proxy = {.replies = {SPAN("\5\0"), SPAN("\5\0\0\1\0\0\0\0\0\0")}};
+    fetch_through(*state, "socks5", &proxy);
+    assert_contains(proxy.asked + 5, "secure.example");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         FETCHER_TEST(certificates_are_verified),
@@ -149,6 +229,9 @@ int main(void) {
         FETCHER_TEST(a_new_connection_resumes_its_own_session),
         FETCHER_TEST(idle_connections_make_room),
         FETCHER_TEST(the_rate_limit_slows_streams),
+        FETCHER_TEST(a_connection_that_the_server_closed_is_reaped),
+        FETCHER_TEST(a_tunnel_leaves_no_trace_in_the_heads),
+        FETCHER_TEST(a_socks_proxy_is_given_the_name),
     };
     return cmocka_run_group_tests(tests, start_nginx, stop_nginx);
 }
