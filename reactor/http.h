@@ -1,7 +1,7 @@
 /* reactor/http.h: HTTP transfers through libcurl, on a loop. It follows no redirect, decodes no
  * content and resolves no name.
  * Thread: the loop's. Callbacks never run from within http_start, and only `done` may start or
- *         cancel transfers.
+ *         cancel transfers. None may free the client.
  * Memory: an exchange is the caller's. It and all that it points to last until `done` or
  *         http_cancel. */
 #ifndef REACTOR_HTTP_H

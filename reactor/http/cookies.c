@@ -88,6 +88,7 @@ static void insert_copy(http_jar *jar, const cookie *fresh, uint64_t serial) {
 static stored_cookie *least_useful(const http_jar *jar, int64_t now_ms) {
     stored_cookie *oldest = stored_at(jar->cookies.first);
     for (list_node *node = jar->cookies.first; node; node = node->next) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): discard unlinks a cookie before freeing it */
         if (stored_at(node)->fields.expires_ms <= now_ms)
             return stored_at(node);
         if (stored_at(node)->serial < oldest->serial)
