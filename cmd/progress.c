@@ -70,13 +70,9 @@ static double sample_rate(progress *display, int64_t now_ms) {
     return (double)(slot->pages - oldest.pages) * 1000 / (double)(now_ms - oldest.at_ms);
 }
 
-static void describe(const progress *display, int64_t now_ms, double rate, status_line *line) {
-    const trawl *job = display->job;
+static void describe_crawling(const trawl *job, double rate, status_line *line) {
     uint64_t errors = trawl_counter(job, "failed"), pages = trawl_counter(job, "fetched") + errors;
-    int64_t seconds = (now_ms - display->started_ms) / 1000;
-    if (signals_received())
-        add_part(line, YELLOW, "stopping (Ctrl-C again quits at once)");
-    else if (trawl_counter(job, "network_down"))
+    if (!signals_received() && trawl_counter(job, "network_down"))
         add_part(line, YELLOW, "waiting for the network");
     add_part(line, BOLD, "%" PRIu64 " page%s", pages, pages == 1 ? "" : "s");
     add_part(line, PLAIN, "%.*f/s", rate < 10, rate);
@@ -84,6 +80,19 @@ static void describe(const progress *display, int64_t now_ms, double rate, statu
     add_part(line, PLAIN, "%" PRIu64 " queued", trawl_counter(job, "queued"));
     add_part(line, errors ? RED : PLAIN, "%" PRIu64 " error%s", errors, errors == 1 ? "" : "s");
     add_part(line, PLAIN, "%.1f MB", (double)trawl_counter(job, "bytes") / (1 << 20));
+}
+
+static void describe(const progress *display, int64_t now_ms, double rate, status_line *line) {
+    const trawl *job = display->job;
+    uint64_t to_read = trawl_counter(job, "records_to_read");
+    int64_t seconds = (now_ms - display->started_ms) / 1000;
+    if (signals_received())
+        add_part(line, YELLOW, "stopping (Ctrl-C again quits at once)");
+    if (to_read)
+        add_part(line, BOLD, "read %" PRIu64 " of %" PRIu64 " records",
+                 trawl_counter(job, "records_read"), to_read);
+    else
+        describe_crawling(job, rate, line);
     add_part(line, PLAIN, "%" PRId64 ":%02" PRId64 ":%02" PRId64, seconds / 3600, seconds / 60 % 60,
              seconds % 60);
 }
@@ -92,7 +101,8 @@ static void tick(progress *display) {
     int64_t now_ms = clock_ms();
     double rate = sample_rate(display, now_ms);
     /* Not every command crawls, and seeds may still be being typed. */
-    if (!trawl_counter(display->job, "queued") && !trawl_counter(display->job, "requests"))
+    if (!trawl_counter(display->job, "queued") && !trawl_counter(display->job, "requests") &&
+        !trawl_counter(display->job, "records_to_read"))
         return;
     /* Text in the last column would make some terminals wrap. */
     status_line live = {.columns_left = console_width(STDERR_FILENO) - 1,

@@ -24,9 +24,13 @@ static int64_t raise_descriptor_limit(int64_t wanted) {
     return (int64_t)MIN(limit.rlim_cur, (rlim_t)wanted);
 }
 
-static unsigned default_workers(unsigned reactors) {
+unsigned sizing_cores(void) {
     cpu_set_t cores;
-    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+static unsigned default_workers(unsigned reactors) {
+    int count = (int)sizing_cores();
     return (unsigned)MIN(MAX(count - (int)reactors, 2), MOST_DEFAULT_WORKERS * (int)reactors);
 }
 

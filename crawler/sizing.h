@@ -11,4 +11,6 @@ typedef struct {
 
 /* Raises the process's descriptor limit as far as needed, and says so if that is not enough. */
 sizing sizing_choose(trawl *job);
+/* Those that this process may run on. */
+unsigned sizing_cores(void);
 #endif
