@@ -14,11 +14,12 @@ use_long_queue() {
 }
 
 # record_leg NAME LEGS: the folder must hold the pages of that many legs, and the rest as queued.
+# A few forbidden URLs may be queued as well, until their turn comes.
 record_leg() {
     local queued
     queued=$("$TRAWL" status "$SCRATCH/work/out" --json | jq .queued) || queued=null
     amend ".expected = $budget | .records = $2 * $budget | .queued = $queued"
-    record_if_clean "$1" ".queued + .records == $urls"
+    record_if_clean "$1" ".queued + .records >= $urls"
 }
 
 round() {

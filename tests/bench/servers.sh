@@ -35,11 +35,11 @@ use_simweb() {
     site_urls 'http://site%d.test:8080/p/%d' "$1" 1 >"$SCRATCH/seeds.txt"
 }
 
-# use_nginx HOSTS SERVER-BLOCKS: simweb only names the hosts. The workload writes seeds.txt, and
-# lists in expected.txt the pages that a crawl must get.
+# use_nginx HOSTS SERVER-BLOCKS [TLS-NAME...]: simweb only names the hosts. The workload writes
+# seeds.txt, and lists in expected.txt the pages that a crawl must get.
 use_nginx() {
     server=nginx nginx_hosts=$1
-    make_certificate "$SCRATCH"
+    make_certificate "$SCRATCH" "${@:3}"
     # With the system's roots too, a crawler pays for its trust store as it would on the web.
     cat /etc/ssl/certs/ca-certificates.crt "$SCRATCH/certificate.pem" >"$SCRATCH/trusted.pem"
     start_simweb -H "$1"

@@ -8,10 +8,12 @@ declare -rA DOC_SITES=(
     [sqlite]=/usr/share/doc/sqlite3
 )
 
-# make_certificate FOLDER: writes certificate.pem and key.pem, for 127.0.0.1 and *.tls.test.
+# make_certificate FOLDER [NAME...]: writes certificate.pem and key.pem, for 127.0.0.1 and the names.
 make_certificate() {
+    local name names=IP:127.0.0.1
+    for name in "${@:2}"; do names+=,DNS:$name; done
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 2 \
-        -subj '/CN=trawl tests' -addext 'subjectAltName=IP:127.0.0.1,DNS:*.tls.test' \
+        -subj '/CN=trawl tests' -addext "subjectAltName=$names" \
         -keyout "$1/key.pem" -out "$1/certificate.pem" 2>/dev/null
 }
 

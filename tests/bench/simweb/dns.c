@@ -3,7 +3,8 @@
 #include <arpa/inet.h>
 #include <arpa/nameser.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "parse/base/span.h"
 
 /* A pointer to the question's name, type A, class IN, five minutes to live, four bytes of data. */
 static const uint8_t ANSWER[] = {0xc0, NS_HFIXEDSZ, 0, ns_t_a, 0, ns_c_in, 0, 0, 1, 44, 0, 4};
@@ -14,7 +15,7 @@ static long host_named(const char *name, const web_shape *web) {
         return -1;
     char *rest;
     long host = strtol(name + 5, &rest, 10);
-    bool ours = strcasecmp(rest, "\4test") == 0 || strcasecmp(rest, "\3tls\4test") == 0;
+    bool ours = span_ends_with(span_of(rest), SPAN("\4test"));
     return ours && host < web->hosts ? host : -1;
 }
 

@@ -1,5 +1,5 @@
 /* tests/bench/simweb/dns.h: the name server of the synthetic web. It knows siteN.test and, as no
- * client accepts a certificate for *.test, siteN.tls.test at the same address. */
+ * client accepts a certificate for *.test, siteN.DOMAIN.test at the same address. */
 #ifndef TESTS_BENCH_SIMWEB_DNS_H
 #define TESTS_BENCH_SIMWEB_DNS_H
 #include "tests/bench/simweb/audit.h"

@@ -10,7 +10,7 @@ for site in "${DOC_SITES[@]}"; do
     echo "https://site$hosts.tls.test:8443/" >>seeds.txt
     hosts=$((hosts + 1))
 done
-use_nginx "$hosts" "$servers"
+use_nginx "$hosts" "$servers" '*.tls.test'
 wget_pages "$SCRATCH" -i seeds.txt >expected.txt
 
 # Like trawl, wget2 is to stay on the three hosts and leave images and scripts alone.
