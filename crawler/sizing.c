@@ -40,9 +40,9 @@ sizing sizing_choose(trawl *job) {
     int64_t reserved = OWN_DESCRIPTORS + REACTOR_DESCRIPTORS * reactors;
     int64_t wanted =
         MAX(options->concurrency * CONNECTIONS_PER_SLOT, FEWEST_CONNECTIONS * reactors);
-    /* An eighth is kept for connections that try two addresses at once. */
-    int64_t limit = raise_descriptor_limit(reserved + wanted + wanted / 7 + 1);
-    int64_t connections = MAX((limit - reserved) * 7 / 8, reactors);
+    /* Each of libcurl's multi handles takes two descriptors of its own. */
+    int64_t limit = raise_descriptor_limit(reserved + wanted + wanted / 31 + 1);
+    int64_t connections = MAX((limit - reserved) * 31 / 32, reactors);
 
     sizing chosen = {.concurrency = MIN(options->concurrency, MAX(connections * 3 / 4, 1)),
                      .connections = (size_t)(connections / reactors),

@@ -3,7 +3,9 @@
 #include "crawler/frontier/pace.h"
 #include "tests/support/check.h"
 
-enum { START = 100000 };
+enum {
+    START = 100000
+};
 
 static void the_longer_of_delay_and_crawl_delay_wins(void **state) {
     (void)state;
