@@ -66,10 +66,18 @@ trawl_result trawl_set(trawl *job, const char *name, const char *value) {
     return valid ? TRAWL_OK : job_fail(job, TRAWL_USAGE, "%s", error.text);
 }
 
-const char *trawl_get(const trawl *job, const char *name) {
-    const option_row *option = option_find(span_of(name), job->command->bit);
+static const char *last_text(const trawl *job, const char *name, unsigned commands) {
+    const option_row *option = option_find(span_of(name), commands);
     const text_list *texts = option ? &job->options.texts[option->id] : NULL;
     return texts && texts->count ? texts->items[texts->count - 1] : NULL;
+}
+
+const char *trawl_get(const trawl *job, const char *name) {
+    return last_text(job, name, job->command->bit);
+}
+
+const char *job_option_text(const trawl *job, const char *option) {
+    return last_text(job, option, FOR_CRAWL);
 }
 
 static trawl_result refuse_operands(trawl *job, const char *fault) {

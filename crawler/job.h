@@ -8,6 +8,8 @@
 const settings *job_settings(const trawl *job);
 /* Whether the option was set on this job, as opposed to defaulted or restored. */
 bool job_was_given(const trawl *job, const char *option);
+/* trawl_get for an option of the crawl command, which any job may have restored. */
+const char *job_option_text(const trawl *job, const char *option);
 const text_list *job_operands(const trawl *job);
 counters *job_counters(trawl *job);
 

@@ -18,13 +18,8 @@ static void remember(ledger *book, const url_row *row) {
 }
 
 void ledger_restore_note(ledger *book, const char *name, const char *value) {
-    uint64_t flags;
-    if (!span_starts_with(span_of(name), SPAN(START_NOTE)) ||
-        !span_to_number(span_of(value), &flags))
-        return;
-    url start = url_split(span_of(name + strlen(START_NOTE)));
     pthread_mutex_lock(&book->lock);
-    scope_widen(book->rules.area, &start, (uint32_t)flags);
+    scope_restore_note(book->rules.area, name, value);
     pthread_mutex_unlock(&book->lock);
 }
 

@@ -22,9 +22,6 @@ enum {
     RECENT_REDIRECTS = 1 << 14
 };
 
-/* Prefixes a note that holds the flags of a start which widened the scope and has no row for it. */
-#define START_NOTE "start "
-
 struct ledger {
     pthread_mutex_t lock;
     admission_rules rules;

@@ -98,6 +98,15 @@ bool scope_widen(scope *area, const url *start, uint32_t flags) {
     return changed;
 }
 
+void scope_restore_note(scope *area, const char *name, const char *value) {
+    uint64_t flags;
+    if (!span_starts_with(span_of(name), SPAN(START_NOTE)) ||
+        !span_to_number(span_of(value), &flags))
+        return;
+    url start = url_split(span_of(name + strlen(START_NOTE)));
+    scope_widen(area, &start, (uint32_t)flags);
+}
+
 bool scope_contains(const scope *area, const url *link) {
     if (area->mode == SCOPE_ANY)
         return true;
