@@ -148,11 +148,32 @@ SCENARIO(each_port_has_its_own_rules) {
     assert_int_equal(server_count(other, "/private"), 1);
 }
 
+static size_t serve_rules_of_kilobytes(int count) {
+    const char *rules = numbered(formatted("Disallow: /{n}/%s\n", repeated("x", 1000)), 1, count);
+    serve_robots(formatted("User-agent: *\n%s", rules));
+    return strlen(rules);
+}
+
+SCENARIO(the_rules_of_finished_hosts_are_dropped_and_fetched_again_when_needed) {
+    serve_rules_of_kilobytes(480);
+    serve("/held", .hold = true, .body = links_to(numbered("h{n}.example/late ", 1, 64)));
+    process *run = start_crawl("{site}/held %s --no-bodies --timeout 1h",
+                               numbered("http://h{n}.example:{port}/page ", 1, 64));
+    await(requests_to("/page") == 64);
+    await(occurrences(file_text("out/pages.jsonl"), "\n") == 64);
+    server_release(scene.site);
+    assert_int_equal(process_wait(run), 0);
+    assert_requests("/late", 64);
+    assert_true(requests_to("/robots.txt") > 65);
+}
+
+/* A sanitizer's own bookkeeping would be measured instead. */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 /* A held page keeps the process alive to be measured after the other hosts are finished. */
 static size_t peak_memory_over_hosts(int hosts) {
     int expected = requests_to("/page") + hosts;
     write_text("seeds", numbered("http://h{n}.example:{port}/page\n", 1, hosts));
-    process *run = start_crawl("{site}/held -i seeds -c 8 --no-bodies --timeout 1h");
+    process *run = start_crawl("{site}/held -i seeds -c 8 --reactors 1 --no-bodies --timeout 1h");
     await(requests_to("/page") == expected);
     size_t peak = process_peak_memory(run);
     process_signal(run, SIGKILL);
@@ -160,11 +181,10 @@ static size_t peak_memory_over_hosts(int hosts) {
     return peak;
 }
 
-SCENARIO(the_rules_of_finished_hosts_are_dropped) {
-    const char *rules = numbered(formatted("Disallow: /{n}/%s\n", repeated("x", 1000)), 1, 100);
-    serve_robots(formatted("User-agent: *\n%s", rules));
+SCENARIO(memory_for_rules_levels_off) {
+    size_t each = serve_rules_of_kilobytes(100);
     serve("/held", .hold = true);
-    scene.setup.environment = "ASAN_OPTIONS=quarantine_size_mb=1";
-    size_t few = peak_memory_over_hosts(400), many = peak_memory_over_hosts(1200);
-    assert_in_range(many, 0, few + 800 * strlen(rules) / 2);
+    size_t few = peak_memory_over_hosts(800), many = peak_memory_over_hosts(2400);
+    assert_in_range(many, 0, few + 1600 * each / 2);
 }
+#endif

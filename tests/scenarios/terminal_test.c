@@ -53,8 +53,8 @@ static const char *shown_in_all(terminal *screen, const char *awaited) {
 
 SCENARIO(a_terminal_gets_a_live_line_that_messages_wipe) {
     terminal screen = crawl_on_terminal(100, "TERM=xterm NO_COLOR=", "-o out");
-    const char *shown = shown_in_all(&screen, "1 in flight, 1 queued, 0 errors");
-    assert_contains(shown, "\r\033[1m1 page\033[0m, ");
+    const char *shown = shown_in_all(&screen, "\r\033[1m1 page\033[0m, ");
+    assert_contains(shown, "1 in flight, 1 queued, 0 errors");
     assert_contains(shown, "\r" CLEAR_REST "Finished: 2 pages");
     assert_true(span_ends_with(span_of(shown), SPAN("\n")) ||
                 span_ends_with(span_of(shown), SPAN("\r" CLEAR_REST)));

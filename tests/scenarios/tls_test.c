@@ -20,10 +20,7 @@ static const char *secure(const char *host) {
 }
 
 static int logged(const char *part) {
-    int count = 0;
-    for (const char *at = file_text(nginx.access_log); (at = strstr(at, part)); at++)
-        count++;
-    return count;
+    return occurrences(file_text(nginx.access_log), part);
 }
 
 SCENARIO(a_site_is_crawled_over_one_http2_connection_with_gzip) {

@@ -46,6 +46,13 @@ char *numbered(const char *format, int first, int last) {
     return kept(&all);
 }
 
+int occurrences(const char *text, const char *part) {
+    int count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
 void append_replacing(buffer *target, const char *text, const char *mark, const char *value) {
     for (const char *found; (found = strstr(text, mark)); text = found + strlen(mark)) {
         buffer_append(target, (span){text, (size_t)(found - text)});

@@ -12,5 +12,6 @@ char *numbered(const char *format, int first, int last);
 char *kept(buffer *text);
 span kept_span(buffer *bytes);
 
+int occurrences(const char *text, const char *part);
 void append_replacing(buffer *target, const char *text, const char *mark, const char *value);
 #endif
