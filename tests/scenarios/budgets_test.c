@@ -120,3 +120,31 @@ SCENARIO(the_rate_limit_is_shared_by_all_hosts) {
     /* A second and a half at that rate, less a first burst. */
     assert_true(monotonic_ms() - scene.launched_ms >= 1000);
 }
+
+SCENARIO(a_budget_may_end_inside_a_chain_of_redirects) {
+    for (int hop = 1; hop <= 5; hop++)
+        serve(formatted("/r%d", hop), .location = formatted("/r%d", hop + 1));
+    run_crawl("{site}/r1 -n 1");
+    assert_pages("/r1");
+    run_crawl("{site}/r1 -n 3 -c 1");
+    assert_pages("/r1 /r2 /r3");
+    run_crawl("{site}/r1 --max-pages-per-host 2");
+    assert_pages("/r1 /r2");
+}
+
+SCENARIO(a_waiting_host_keeps_no_part_of_the_budget) {
+    serve_endless_tree();
+    serve("a.example/robots.txt", .type = "text/plain", .body = "User-agent: *\nCrawl-delay: 60\n");
+    run_crawl("http://a.example:{port}/p0 http://b.example:{port}/p0 -n 20");
+    assert_requests("b.example/p*", 20);
+}
+
+SCENARIO(depth_holds_where_hosts_link_and_redirect_to_each_other) {
+    serve_html("/", links_to(numbered("h{n}.example/one ", 1, 6)));
+    serve("/one", .location = full_url("www.h1.example/hub"));
+    serve_html("/hub", links_to(numbered("h{n}.example/two ", 1, 6)));
+    serve_html("/two", links_to(numbered("h{n}.example/three ", 1, 6)));
+    run_crawl("http://h1.example:{port}/ --scope any --depth 2 -c 2" ANY_ADDRESS);
+    assert_page_count(1 + 6 + 1 + 6);
+    assert_requests("/three", 0);
+}

@@ -132,3 +132,16 @@ SCENARIO(a_dead_proxy_is_not_bypassed) {
     run_trawl(1, "crawl {site}/ -o out -x http://127.0.0.1:%d --retries 0", server_port(proxy));
     assert_requests("*", 0);
 }
+
+SCENARIO(an_expired_answer_is_replaced) {
+    server_listen(scene.site, "127.0.0.2");
+    resolve_name("a.example", .addresses = "127.0.0.1", .ttl = 1);
+    serve("/", .hold = true, .close = true, .body = links_to("/later"));
+    process *run = start_crawl("http://a.example:{port}/");
+    await(requests_to("/") == 1);
+    resolve_name("a.example", .addresses = "127.0.0.2");
+    sleep_ms(1100);
+    server_release(scene.site);
+    assert_int_equal(process_wait(run), 0);
+    assert_string_equal(request_to("/later", 0)->address, "127.0.0.2");
+}

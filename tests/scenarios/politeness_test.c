@@ -125,3 +125,16 @@ SCENARIO(a_throttled_host_holds_no_slot) {
     assert_b_finishes_behind("http://a.example:{port}/p{n}", "-c 1");
     assert_in_range(requests_to("a.example/p*"), 0, 1);
 }
+
+SCENARIO(a_host_not_known_to_be_on_loopback_gets_a_delay_by_default) {
+    resolve_name("*", .failure = NAME_NXDOMAIN); /* only the proxy is ever connected to */
+    run_crawl("%s -x {site}", pages_of("a.example", 4));
+    assert_paced("*", 5, 100);
+}
+
+SCENARIO(the_delay_holds_for_redirects_from_other_hosts) {
+    for (int i = 1; i <= 4; i++)
+        serve(formatted("h%d.a.example/p", i), .location = full_url(formatted("a.example/t%d", i)));
+    run_crawl("%s --delay 120ms" ANY_ADDRESS, numbered("http://h{n}.a.example:{port}/p ", 1, 4));
+    assert_paced("a.example", 5, 120);
+}

@@ -122,3 +122,27 @@ SCENARIO(a_chain_ends_after_twenty_hops) {
     assert_requests("/hop*", 21);
     assert_field("/hop20", "error", "redirect_loop");
 }
+
+SCENARIO(a_ring_whose_urls_are_all_seeds_is_a_loop) {
+    serve("/a", .status = 301, .location = "/b");
+    serve("/b", .status = 301, .location = "/a");
+    run_crawl("{site}/a {site}/b");
+    assert_pages("/a /b");
+    assert_int_not_equal(count_with(page_records(), "error", "redirect_loop"), 0);
+}
+
+SCENARIO(pages_that_share_one_cookie_detour_are_all_kept) {
+    serve("/p*", .script = admit_with_cookie, .context = "/login");
+    serve("/login", .location = "/p1", .headers = "Set-Cookie: seen=1\r\n");
+    run_crawl("{site}/p1 {site}/p2 {site}/p3 --per-host 1");
+    assert_int_equal(count_with(page_records(), "title", "Inside"), 3);
+}
+
+SCENARIO(a_cookie_detour_may_pass_through_another_host_of_the_site) {
+    serve("a.example/p", .script = admit_with_cookie,
+          .context = (void *)full_url("login.a.example/"));
+    serve("login.a.example/", .location = full_url("a.example/p"),
+          .headers = "Set-Cookie: seen=1; Domain=a.example\r\n");
+    run_crawl("http://a.example:{port}/p" ANY_ADDRESS);
+    assert_field("a.example/p", "title", "Inside");
+}

@@ -116,6 +116,13 @@ SCENARIO(endless_redirects_count_as_no_file) {
     assert_pages("/");
 }
 
+SCENARIO(hosts_whose_files_redirect_to_each_other_do_not_wait_for_ever) {
+    serve("a.example/robots.txt", .location = full_url("b.example/robots.txt"));
+    serve("b.example/robots.txt", .location = full_url("a.example/robots.txt"));
+    run_crawl("http://a.example:{port}/ http://b.example:{port}/ -c 1 --per-host 1");
+    assert_pages("a.example/ b.example/");
+}
+
 SCENARIO(a_redirect_to_the_home_page_does_not_use_it_up) {
     serve("/robots.txt", .location = "/");
     serve_html("/", links_to("/a"));

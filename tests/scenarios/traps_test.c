@@ -63,16 +63,43 @@ SCENARIO(a_trap_limit_of_zero_lifts_every_rule) {
     assert_int_equal(trapped(), 0);
 }
 
-static void write_month_with_days(const server_request *request, server_draft *draft) {
+static void write_month_in_path(const server_request *request, server_draft *draft) {
     long month = strtol(request->path + strlen("/events/"), NULL, 10);
     buffer_printf(&draft->body, "<a href=/events/%ld/>next</a>", month + 1);
 }
 
 SCENARIO(a_calendar_in_the_path_is_cut) {
-    serve("/events/*", .script = write_month_with_days);
+    serve("/events/*", .script = write_month_in_path);
     run_crawl("{site}/events/1990/ --trap-limit 10");
     assert_in_range(requests_to("/events/*"), 10, 13);
     assert_int_equal(trapped(), 1);
+}
+
+static void write_month_of_year(const server_request *request, server_draft *draft) {
+    long next = number_in(request) * 12 + strtol(strrchr(request->path, '=') + 1, NULL, 10);
+    buffer_printf(&draft->body, "<a href=?year=%ld&month=%ld>next</a>", next / 12, next % 12 + 1);
+}
+
+SCENARIO(a_calendar_with_two_numbers_is_cut) {
+    serve("/cal*", .script = write_month_of_year);
+    run_crawl("{site}/cal?year=1999&month=1 --trap-limit 30 -n 500");
+    assert_in_range(requests_to("/cal*"), 30, 33);
+}
+
+static void write_month_by_name(const server_request *request, server_draft *draft) {
+    static const char *const names[] = {"january", "may", "september"};
+    long year = strtol(request->path + strlen("/events/"), NULL, 10);
+    size_t next = 1;
+    while (next < COUNT_OF(names) && !strstr(request->path, names[next - 1]))
+        next++;
+    buffer_printf(&draft->body, "<a href=/events/%ld/%s>next</a>", year + (next == COUNT_OF(names)),
+                  names[next % COUNT_OF(names)]);
+}
+
+SCENARIO(a_calendar_with_names_of_months_is_cut) {
+    serve("/events/*", .script = write_month_by_name);
+    run_crawl("{site}/events/1999/may --trap-limit 30 -n 500");
+    assert_in_range(requests_to("/events/*"), 30, 33);
 }
 
 static void write_list_page(const server_request *request, server_draft *draft) {
