@@ -37,7 +37,7 @@ static const charset charsets[] = {
      .labels = "utf8 unicode-1-1-utf-8 unicode11utf8 unicode20utf8 x-unicode20utf8",
      .form = FORM_UTF8},
     WINDOWS(1252, "iso-8859-1 " ISO_DATED(1, 1987) LATIN(1) " iso-ir-100 ascii us-ascii "
-                  "ansi_x3.4-1968 cp819 ibm819"),
+                                                            "ansi_x3.4-1968 cp819 ibm819"),
     WINDOWS(1250, ""),
     WINDOWS(1251, ""),
     WINDOWS(1253, ""),
@@ -51,9 +51,9 @@ static const charset charsets[] = {
     {"ISO-8859-3", .labels = ISO_DATED(3, 1988) LATIN(3) " iso-ir-109"},
     {"ISO-8859-4", .labels = ISO_DATED(4, 1988) LATIN(4) " iso-ir-110"},
     {"ISO-8859-5", .labels = ISO_DATED(5, 1988) " iso-ir-144 cyrillic csisolatincyrillic"},
-    {"ISO-8859-6",
-     .labels = ISO_DATED(6, 1987) " iso-ir-127 arabic csisolatinarabic asmo-708 ecma-114 "
-                                  "iso-8859-6-e iso-8859-6-i csiso88596e csiso88596i"},
+    {"ISO-8859-6", .labels =
+                       ISO_DATED(6, 1987) " iso-ir-127 arabic csisolatinarabic asmo-708 ecma-114 "
+                                          "iso-8859-6-e iso-8859-6-i csiso88596e csiso88596i"},
     {"ISO-8859-7", .labels = ISO_DATED(7, 1987) " iso-ir-126 greek greek8 csisolatingreek "
                                                 "sun_eu_greek ecma-118 elot_928"},
     {"ISO-8859-8", .labels = ISO_DATED(8, 1988) " iso-ir-138 hebrew csisolatinhebrew visual "

@@ -147,9 +147,10 @@ static void read_punctuation(css_reader *reader) {
             skip_comment(reader);
         break;
     case '@':
-        reader->place = span_equal_fold(unescaped(read_name(reader), reader->scratch), SPAN("import"))
-                            ? AFTER_IMPORT
-                            : IN_PRELUDE;
+        reader->place =
+            span_equal_fold(unescaped(read_name(reader), reader->scratch), SPAN("import"))
+                ? AFTER_IMPORT
+                : IN_PRELUDE;
         break;
     case '(':
         reader->depth++;

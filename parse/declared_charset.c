@@ -33,7 +33,8 @@ static span value_after(span text, span name) {
 
 const charset *declared_charset_of_meta(const html_token *meta) {
     span label = html_attribute_value(meta, SPAN("charset"));
-    if (!label.data && name_is(html_attribute_value(meta, SPAN("http-equiv")), SPAN("content-type")))
+    if (!label.data &&
+        name_is(html_attribute_value(meta, SPAN("http-equiv")), SPAN("content-type")))
         label = value_after(html_attribute_value(meta, SPAN("content")), SPAN("charset"));
     return self_declared(label);
 }

@@ -12,7 +12,7 @@ document *document_new(void) {
 }
 
 static void for_each_scan_buffer(struct document_scratch *scratch, void (*apply)(buffer *)) {
-    buffer *buffers[] = {&scratch->alt,    &scratch->canonical, &scratch->title,
+    buffer *buffers[] = {&scratch->alt,     &scratch->canonical, &scratch->title,
                          &scratch->targets, &scratch->anchor,    &scratch->fragment,
                          &scratch->decoded, &scratch->repaired};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)

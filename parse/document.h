@@ -29,12 +29,12 @@ typedef enum {
 } decode_result;
 
 typedef struct {
-    span url;    /* in normal form */
-    span head;   /* as parse/headers.h reads it */
-    source body; /* without chunk framing, still in its content coding */
+    span url;           /* in normal form */
+    span head;          /* as parse/headers.h reads it */
+    source body;        /* without chunk framing, still in its content coding */
     uint64_t max_bytes; /* of the decoded body; 0 for no limit */
-    bool partial;    /* the body is known to be cut, so a coding that ends early is no failure */
-    bool keep_other; /* fill `bytes` for every kind, not only for HTML and CSS */
+    bool partial;       /* the body is known to be cut, so a coding that ends early is no failure */
+    bool keep_other;    /* fill `bytes` for every kind, not only for HTML and CSS */
 } document_input;
 
 enum {
@@ -45,7 +45,7 @@ enum {
 typedef struct {
     /* Set by document_load. */
     document_kind kind;
-    bool xhtml; /* for html_tokenizer's field of that name */
+    bool xhtml;      /* for html_tokenizer's field of that name */
     span media_type; /* lower case, without parameters; sniffed if the server named none */
     decode_result decoded;
     uint64_t decoded_length;

@@ -100,8 +100,8 @@ static void set_base(scanner *scan, span text) {
     url_result result = url_parse(text, &scan->own, &scan->extras, base);
     text = span_trim(text);
     scan->base->foreign = result == URL_OTHER_SCHEME &&
-                            !span_starts_with_fold(text, SPAN("data:")) &&
-                            !span_starts_with_fold(text, SPAN("javascript:"));
+                          !span_starts_with_fold(text, SPAN("data:")) &&
+                          !span_starts_with_fold(text, SPAN("javascript:"));
     if (result == URL_OK && base->length <= DOCUMENT_MAX_BASE)
         scan->base->url = url_split(buffer_span(base));
     scan->start_again = true;
@@ -146,7 +146,8 @@ static void scan_head(scanner *scan) {
             directives_find_links(value, (reference_sink){found_in_head, scan});
         else if (name_is(name, SPAN("x-robots-tag")))
             obey(scan, value);
-        else if (name_is(name, SPAN("refresh")) && (value = directives_refresh_target(value)).length)
+        else if (name_is(name, SPAN("refresh")) &&
+                 (value = directives_refresh_target(value)).length)
             add_link(scan, value, (span){0}, LINK_PAGE);
     }
 }

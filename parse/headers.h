@@ -12,7 +12,8 @@ bool headers_next(span *cursor, span *name, span *value);
 span headers_find(span head, span name);
 /* Like span_cut, for lists in a value: trims the item and passes over quoted separators. */
 span headers_cut_item(span *rest, char separator);
-/* The first value of `name` in "a=1; b=\"2\"", without quotes. `data` is NULL when there is none. */
+/* The first value of `name` in "a=1; b=\"2\"", without quotes. `data` is NULL when there is none.
+ */
 span headers_parameter(span parameters, span name);
 /* The wait that Retry-After asks for, as seconds or as a date; -1 when it is absent or invalid. */
 int64_t headers_retry_after_ms(span head, int64_t now_unix_ms);

@@ -42,8 +42,8 @@ media_type media_type_declared(span head) {
 
 static bool starts_like_html(span text) {
     static const char *const openings[] = {
-        "<!doctype html", "<html",  "<head",  "<script", "<iframe", "<h1", "<div", "<font", "<table",
-        "<a",             "<style", "<title", "<b",      "<body",   "<br", "<p"};
+        "<!doctype html", "<html", "<head",  "<script", "<iframe", "<h1",   "<div", "<font",
+        "<table",         "<a",    "<style", "<title",  "<b",      "<body", "<br",  "<p"};
     for (size_t i = 0; i < COUNT_OF(openings); i++) {
         span opening = span_of(openings[i]);
         if (text.length > opening.length && span_starts_with_fold(text, opening) &&

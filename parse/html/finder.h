@@ -1,5 +1,6 @@
 /* parse/html/finder.h: the references in a page's tokens, each with its place in the input.
- * Thread: one at a time. Memory: {0} with a sink is ready; html_finder_free releases its buffers. */
+ * Thread: one at a time. Memory: {0} with a sink is ready; html_finder_free releases its buffers.
+ */
 #ifndef PARSE_HTML_FINDER_H
 #define PARSE_HTML_FINDER_H
 #include "parse/base/buffer.h"

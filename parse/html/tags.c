@@ -19,9 +19,14 @@ static const struct {
 #undef TAG
 };
 
-static html_tag tag_with_key(uint64_t key) {
+/* Inlined for each length, which leaves only the names of that length to compare. */
+__attribute__((always_inline)) static inline html_tag tag_of_length(const char *text,
+                                                                    size_t length) {
+    uint64_t key = length & 0xff;
+    for (size_t i = 0; i < length && i < KEY_BYTES; i++)
+        key |= (uint64_t)(uint8_t)ascii_lower(text[i]) << 8 * (i + 1);
 #define TAG(constant, name, traits)                                                                \
-    if (key == KEY(name))                                                                          \
+    if (length == sizeof(name) - 1 && key == KEY(name))                                            \
         return TAG_##constant;
 #include "parse/html/tags.def"
 #undef TAG
@@ -29,10 +34,19 @@ static html_tag tag_with_key(uint64_t key) {
 }
 
 html_tag html_tag_named(span name) {
-    uint64_t key = name.length & 0xff;
-    for (size_t i = 0; i < name.length && i < KEY_BYTES; i++)
-        key |= (uint64_t)(uint8_t)ascii_lower(name.data[i]) << 8 * (i + 1);
-    html_tag tag = tag_with_key(key);
+    switch (name.length) {
+    case 1:
+        return tag_of_length(name.data, 1);
+    case 2:
+        return tag_of_length(name.data, 2);
+    case 3:
+        return tag_of_length(name.data, 3);
+    case 4:
+        return tag_of_length(name.data, 4);
+    default:
+        break;
+    }
+    html_tag tag = tag_of_length(name.data, name.length);
     return name.length <= KEY_BYTES || span_equal_fold(name, span_of(tags[tag].name)) ? tag
                                                                                       : TAG_OTHER;
 }

@@ -146,8 +146,8 @@ span html_decoded(span written, html_mode mode, buffer *scratch) {
 void html_skip_decoded(span *written, html_mode mode, size_t count) {
     while (count && written->length) {
         size_t plain = plain_length(span_first(*written, count), mode);
-        piece step = plain ? (piece){.consumed = plain, .length = plain}
-                           : decode_special(*written, mode);
+        piece step =
+            plain ? (piece){.consumed = plain, .length = plain} : decode_special(*written, mode);
         *written = span_skip(*written, step.consumed);
         count -= step.length < count ? step.length : count;
     }

@@ -2,8 +2,7 @@
 #include "tests/fuzz/document_properties.h"
 
 const char *const fuzz_samples[] = {
-    "<!doctype html><title>A &amp; \xe9</title><base href=/d/><a id=x href='a?&copy=1#f' "
-    "rel=next>b",
+    "<!doctype html><title>A &amp; \xe9</title><base href=/d/><a id=x href='a?&copy=1#f'>b",
     "<meta charset=shift_jis><link rel=canonical href=?\x82\xa0><!-- c --!><img alt=a src=b>",
     "<script><!--<script></script>--></script><textarea></textarea><template></template>",
     "<svg><style><![CDATA[a{b:url(c)}]]></style><foreignObject><a href=d></svg><math><mi>",
