@@ -92,6 +92,7 @@ bool crawl_attach(crawl *run, folder *directory, const char *path, previous_craw
         directory, (journal_handlers){.failed = on_journal_failed, .context = &run->end}, error);
     if (!commons->log)
         return false;
+    run->attached_ms = clock_monotonic_ms();
     commons->book = ledger_new(commons->options, commons->log, &run->before, commons->counts,
                                partition_outlet(run->parts), error);
     if (!commons->book)
@@ -123,7 +124,7 @@ static void wait_for_end(crawl *run) {
     trawl *job = run->commons.job;
     int64_t allowed_ms = run->commons.options->max_duration;
     int64_t deadline_ms =
-        allowed_ms == UNSET ? INT64_MAX : run->started_ms + allowed_ms - run->before.duration_ms;
+        allowed_ms == UNSET ? INT64_MAX : run->attached_ms + allowed_ms - run->before.duration_ms;
     struct pollfd signals[] = {{run->end.fd, POLLIN, 0}, {job_stop_fd(job), POLLIN, 0}};
     for (bool is_open = false;; is_open = true) {
         int64_t left_ms = deadline_ms - clock_monotonic_ms();

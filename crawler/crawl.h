@@ -14,6 +14,7 @@ typedef struct {
     folder_totals before;
     previous_crawl *previous;
     int64_t started_ms;
+    int64_t attached_ms; /* from when the folder counts this run's duration */
     uint64_t loaded_rows;
 } crawl;
 
