@@ -61,8 +61,7 @@ bool ledger_may_improve(const ledger *book, uint8_t state, uint32_t depth) {
 skip_reason ledger_judge(ledger *book, const url_row *row, const url *link) {
     book->rule.length = 0;
     skip_reason reason = rules_judge(&book->rules, row, link, &book->rule);
-    bool exempt = row->flags & (URL_SEED | URL_SEED_REDIRECT | URL_FROM_SITEMAP | URL_SITEMAP);
-    if (!reason && !exempt && traps_cut(book->trap_rules, link, row->trail, &book->rule))
+    if (!reason && may_be_trap(row) && traps_cut(book->trap_rules, link, row->trail, &book->rule))
         return SKIP_TRAP;
     return reason;
 }

@@ -39,9 +39,12 @@ void ledger_restore(ledger *book, const url_row *row, bool deliver) {
 static skip_reason judge_again(ledger *book, const url_row *row, const url *link) {
     if (row->state == URL_SKIPPED && !was_refused_at_fetch(row->reason))
         return ledger_judge(book, row, link);
-    /* The trap rules admitted this URL once, and would now take it for its own repeat. */
     book->rule.length = 0;
-    return rules_judge(&book->rules, row, link, &book->rule);
+    skip_reason reason = rules_judge(&book->rules, row, link, &book->rule);
+    if (!reason && may_be_trap(row) &&
+        traps_cut_again(book->trap_rules, link, row->trail, &book->rule))
+        return SKIP_TRAP;
+    return reason;
 }
 
 void ledger_rejudge(ledger *book, const url_row *row) {

@@ -45,6 +45,10 @@ static inline uint8_t seen_with_depth(unsigned stage, uint32_t depth) {
     return (uint8_t)(stage | (depth < SEEN_DEPTH ? depth : SEEN_DEPTH));
 }
 
+static inline bool may_be_trap(const url_row *row) {
+    return !(row->flags & (URL_SEED | URL_SEED_REDIRECT | URL_FROM_SITEMAP | URL_SITEMAP));
+}
+
 /* A sitemap that robots.txt names is kept apart from a page at the same URL, which needs a line. */
 static inline uint64_t row_fingerprint(const url_row *row) {
     return fingerprint_of(row->url) ^

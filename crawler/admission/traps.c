@@ -87,8 +87,7 @@ uint32_t traps_trail(const trap_page *page, const url *link) {
     return facets << CHAIN_BITS | chain;
 }
 
-bool traps_cut(traps *rules, const url *link, uint32_t trail, buffer *rule) {
-    uint64_t plain;
+bool traps_cut_again(const traps *rules, const url *link, uint32_t trail, buffer *rule) {
     if (!rules->limit)
         return false;
     if (shape_repeats(link))
@@ -98,7 +97,18 @@ bool traps_cut(traps *rules, const url *link, uint32_t trail, buffer *rule) {
                       "--trap-limit %" PRId64 ": that many pages of one pattern in a row led to "
                       "nothing else new",
                       rules->limit);
-    else if (combines_facets(trail) && *combinations_of(rules, link) >= rules->limit)
+    else
+        return false;
+    return true;
+}
+
+bool traps_cut(traps *rules, const url *link, uint32_t trail, buffer *rule) {
+    uint64_t plain;
+    if (!rules->limit)
+        return false;
+    if (traps_cut_again(rules, link, trail, rule))
+        return true;
+    if (combines_facets(trail) && *combinations_of(rules, link) >= rules->limit)
         buffer_printf(rule,
                       "--trap-limit %" PRId64 ": that many combinations of this page's query "
                       "parameters led to nothing else new",

@@ -26,6 +26,8 @@ uint32_t traps_trail(const trap_page *page, const url *link);
 
 /* Whether the URL is cut; `rule` then gains the reason. */
 bool traps_cut(traps *rules, const url *link, uint32_t trail, buffer *rule);
+/* The same for a URL that was admitted before, which the other rules would take for a repeat. */
+bool traps_cut_again(const traps *rules, const url *link, uint32_t trail, buffer *rule);
 /* Call for each URL that is admitted. */
 void traps_admit(traps *rules, const url *link, uint32_t trail);
 #endif
