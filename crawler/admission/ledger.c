@@ -75,14 +75,16 @@ bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerpr
         return false;
     bool was_queued = state & SEEN_QUEUED;
     row->reason = was_queued ? SKIP_NONE : ledger_judge(book, row, link);
-    if (row->reason && state)
+    /* An open link is recorded even if it is refused too: a resume may lift that other rule. */
+    bool is_first_open_link = state & SEEN_NOFOLLOW && !(row->flags & URL_NOFOLLOW);
+    if (row->reason && state && !is_first_open_link)
         return false;
 
     row->id = ++book->last_id;
     row->state = row->reason ? URL_SKIPPED : URL_QUEUED;
     row->detail = row->reason ? buffer_span(&book->rule) : (span){0};
     if (state) {
-        skip_reason old_reason = was_queued ? SKIP_NONE : (skip_reason)state;
+        skip_reason old_reason = was_queued ? SKIP_NONE : (skip_reason)(state & ~SEEN_NOFOLLOW);
         journal_replace(book->log, row, old_reason);
         ledger_count(book, row, old_reason, -1);
     } else {
@@ -90,7 +92,7 @@ bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerpr
     }
     ledger_count(book, row, row->reason, 1);
     seen_put(book->seen, fingerprint,
-             row->reason ? (uint8_t)row->reason : seen_with_depth(SEEN_QUEUED, row->depth));
+             row->reason ? seen_as_skipped(row) : seen_with_depth(SEEN_QUEUED, row->depth));
     if (!row->reason)
         traps_admit(book->trap_rules, link, row->trail);
     return !row->reason;

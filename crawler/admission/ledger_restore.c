@@ -11,7 +11,7 @@ static void remember(ledger *book, const url_row *row) {
     uint8_t state =
         seen_with_depth(row->state == URL_QUEUED ? SEEN_QUEUED : SEEN_CLAIMED, row->depth);
     if (row->state == URL_SKIPPED && !was_refused_at_fetch(row->reason))
-        state = (uint8_t)row->reason;
+        state = seen_as_skipped(row);
     if (row->state == URL_CLOSED && row->flags & URL_BARE)
         state = SEEN_WITHDRAWN;
     seen_put(book->seen, row_fingerprint(row), state);

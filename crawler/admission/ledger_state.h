@@ -14,6 +14,11 @@ enum {
     SEEN_QUEUED = 0x40,
     SEEN_CLAIMED = 0x80
 };
+/* Beside a skip_reason: so far only nofollow pages link to the URL. */
+enum {
+    SEEN_NOFOLLOW = 0x10
+};
+_Static_assert((int)SKIP_REASON_COUNT <= (int)SEEN_NOFOLLOW, "a reason must leave that bit free");
 /* A bare seed that failed over https. It comes in anew should the http site lead to it. */
 enum {
     SEEN_WITHDRAWN = 0x3f
@@ -43,6 +48,10 @@ static inline bool seen_is_admitted(uint8_t state) {
 
 static inline uint8_t seen_with_depth(unsigned stage, uint32_t depth) {
     return (uint8_t)(stage | (depth < SEEN_DEPTH ? depth : SEEN_DEPTH));
+}
+
+static inline uint8_t seen_as_skipped(const url_row *row) {
+    return (uint8_t)(row->reason | (row->flags & URL_NOFOLLOW ? SEEN_NOFOLLOW : 0));
 }
 
 static inline bool may_be_trap(const url_row *row) {
