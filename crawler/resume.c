@@ -8,7 +8,7 @@ typedef struct {
     crawl *run;
     seed_loader *loader;
     text_list notes; /* names and values by turns */
-    bool must_rejudge;
+    bool must_rejudge, has_new_agent;
 } resumption;
 
 static void keep_note(void *notes, const char *name, const char *value) {
@@ -70,10 +70,11 @@ static bool restore_row(void *context, const url_row *row) {
 }
 
 static bool rejudge_row(void *context, const url_row *row) {
-    crawl *run = context;
+    const resumption *plan = context;
+    crawl *run = plan->run;
     if (row->id > run->before.last_id)
         return false;
-    ledger_rejudge(run->commons.book, row);
+    ledger_rejudge(run->commons.book, row, plan->has_new_agent);
     return crawl_keep_loading(run);
 }
 
@@ -87,6 +88,7 @@ static bool load(resumption *plan, problem *error) {
     const char *judged_by = find_note(plan, NOTE_JUDGED_BY);
     bool has_seeds = seeds_first(plan->loader).length > 0;
     plan->must_rejudge = has_seeds || !judged_by || strcmp(judged_by, signature) != 0;
+    plan->has_new_agent = !span_ends_with(span_of(judged_by), span_of(strchr(signature, ' ')));
     if (plan->must_rejudge)
         journal_note(log, NOTE_JUDGED_BY, NULL);
     if (has_seeds) {
@@ -103,7 +105,7 @@ static bool load(resumption *plan, problem *error) {
         return false;
     if (!plan->must_rejudge || !journal_sync(log))
         return true;
-    if (!folder_scan(run->directory, 0, rejudge_row, run, error))
+    if (!folder_scan(run->directory, 0, rejudge_row, plan, error))
         return false;
     if (!job_is_stopping(plan->job))
         journal_note(log, NOTE_JUDGED_BY, signature);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "crawler/admission/rules.h"
+#include "storage/seen.h"
 
 enum {
     LONGEST_NAME_PART = 100
@@ -22,7 +23,8 @@ typedef struct {
 } beginning;
 
 void start_signature(const settings *options, char out[SIGNATURE_SIZE]) {
-    snprintf(out, SIGNATURE_SIZE, "%016" PRIx64, rules_signature(options));
+    snprintf(out, SIGNATURE_SIZE, "%016" PRIx64 " %016" PRIx64, rules_signature(options),
+             fingerprint_of(span_of(options->robots_agent)));
 }
 
 bool start_add_seed_files(trawl *job, seed_loader *loader, problem *error) {

@@ -3,14 +3,15 @@
 #define CRAWLER_START_H
 #include "crawler/seeds.h"
 
-/* The rules_signature that the folder's URLs were last judged by. */
+/* What the folder's URLs were last judged by: the rules_signature, a space, and a hash of the name
+ * that was looked up in robots.txt. */
 #define NOTE_JUDGED_BY "judged by"
 /* In a recrawl: the earlier folder, and whether its seeds are yet to be copied. */
 #define NOTE_EARLIER "earlier crawl"
 #define NOTE_EARLIER_SEEDS_LEFT "earlier seeds left"
 
 enum {
-    SIGNATURE_SIZE = 17
+    SIGNATURE_SIZE = 34
 };
 
 void start_signature(const settings *options, char out[SIGNATURE_SIZE]);

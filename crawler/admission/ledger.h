@@ -52,5 +52,5 @@ bool ledger_vouches_for(ledger *book, span host);
 void ledger_restore_note(ledger *book, const char *name, const char *value);
 void ledger_restore(ledger *book, const url_row *row, bool deliver);
 /* Judges a restored row by the present options, and delivers it if it is to be fetched. */
-void ledger_rejudge(ledger *book, const url_row *row);
+void ledger_rejudge(ledger *book, const url_row *row, bool has_new_agent);
 #endif

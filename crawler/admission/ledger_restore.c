@@ -47,10 +47,11 @@ static skip_reason judge_again(ledger *book, const url_row *row, const url *link
     return reason;
 }
 
-void ledger_rejudge(ledger *book, const url_row *row) {
+void ledger_rejudge(ledger *book, const url_row *row, bool has_new_agent) {
     skip_reason old_reason = row->state == URL_SKIPPED ? row->reason : SKIP_NONE;
     bool by_robots = old_reason == SKIP_ROBOTS || old_reason == SKIP_ROBOTS_UNAVAILABLE;
-    if (row->state > URL_SKIPPED || (by_robots && !book->rules.options->ignore_robots))
+    if (row->state > URL_SKIPPED ||
+        (by_robots && !book->rules.options->ignore_robots && !has_new_agent))
         return;
     url link = url_split(row->url);
     url_row judged = *row;
