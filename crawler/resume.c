@@ -94,6 +94,8 @@ static bool load(resumption *plan, problem *error) {
     if (has_seeds) {
         journal_note(log, NOTE_SEEDS_LEFT, seeds_left(plan->loader));
         journal_note(log, NOTE_FILES_LEFT, seeds_files_left(plan->loader));
+        /* A failure shows as the crawl's ending. */
+        journal_sync(log);
     }
 
     if (!folder_scan(run->directory, 0, restore_row, plan, error))
