@@ -5,12 +5,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     APPLICATION_ID = 0x7472776c, /* "trwl" */
     BUSY_TIMEOUT_MS = 10000,
+    SIDE_FILE_BYTES = 64 << 10,
     LONGEST_PATH = 500 /* SQLite takes 512 bytes, with a suffix such as -journal */
 };
 
@@ -229,9 +231,16 @@ bool state_open_writer(state_db *db, const disk *seam, const char *root, problem
                      error);
 }
 
+static bool has_room_for_side_files(const char *root) {
+    struct statvfs volume;
+    return statvfs(root, &volume) != 0 || !volume.f_blocks ||
+           volume.f_bavail * volume.f_frsize >= SIDE_FILE_BYTES;
+}
+
 /* SQLite reads a WAL database through two side files, which it has to create when they are gone. */
 static bool open_for_reading(state_db *db, const disk *seam, const char *root, problem *error) {
-    bool can_write = eaccess(root, W_OK) == 0 && eaccess(db->path.text, W_OK) == 0;
+    bool can_write = eaccess(root, W_OK) == 0 && eaccess(db->path.text, W_OK) == 0 &&
+                     has_room_for_side_files(root);
     if (!path_exists(path_join(root, STATE_NAME "-wal").text))
         /* Only a connection that could write removes the side files after itself. */
         return can_write ? open_database(db, vfs_of(seam), SQLITE_OPEN_READWRITE, "", error)
