@@ -121,7 +121,7 @@ static trawl_result resume(resumption *plan) {
     if (!plan->directory ||
         !folder_read_options(plan->directory, job_restore_option, job, &error) ||
         !folder_read_notes(plan->directory, keep_note, &plan->notes, &error))
-        return job_fail(job, TRAWL_FAILED, "%s", error.text);
+        return start_fail(job, plan->path, &error);
     trawl_result result = job_finish_restore(job);
     if (result != TRAWL_OK)
         return result;
@@ -138,7 +138,7 @@ static trawl_result resume(resumption *plan) {
         return result;
 
     if (!update_folder(plan, &error) || !attach(plan, &error) || !load(plan, &error))
-        return job_fail(job, TRAWL_FAILED, "%s", error.text);
+        return start_fail(job, plan->path, &error);
     return crawl_run(plan->run);
 }
 

@@ -1,12 +1,14 @@
 /* The commands that begin a folder: crawl and recrawl. */
 #include "crawler/start.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "crawler/admission/rules.h"
+#include "storage/reader.h"
 #include "storage/seen.h"
 
 enum {
@@ -48,6 +50,22 @@ bool start_copy_earlier_seeds(crawl *run, problem *error) {
     if (!job_is_stopping(run->commons.job))
         journal_note(run->commons.log, NOTE_EARLIER_SEEDS_LEFT, NULL);
     return true;
+}
+
+static bool holds_crawl(const char *path) {
+    problem ignored;
+    reader *found = path ? reader_open(path, &ignored) : NULL;
+    bool was_found = found != NULL;
+    reader_close(found);
+    return was_found;
+}
+
+trawl_result start_fail(trawl *job, const char *path, const problem *error) {
+    int cause = error->system_error;
+    if ((cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == EIO) && holds_crawl(path))
+        return job_fail(job, TRAWL_STOPPED, "%s; once that is mended, run: trawl resume %s",
+                        error->text, path);
+    return job_fail(job, TRAWL_FAILED, "%s", error->text);
 }
 
 trawl_result start_require_passwords(trawl *job, const seed_loader *loader) {
@@ -112,12 +130,12 @@ static trawl_result begin(beginning *plan, span first_seed) {
     folder *created =
         path ? create_folder(plan, path, &error) : folder_create_stream(job_write, job, &error);
     if (!created)
-        return job_fail(job, TRAWL_FAILED, "%s", error.text);
+        return start_fail(job, path, &error);
     previous_crawl *previous = plan->previous;
     plan->previous = NULL;
     if (!crawl_attach(run, created, path, previous, &error) ||
         (previous && !start_copy_earlier_seeds(run, &error)) || !seeds_load(plan->loader, &error))
-        return job_fail(job, TRAWL_FAILED, "%s", error.text);
+        return start_fail(job, path, &error);
     return crawl_run(run);
 }
 

@@ -19,6 +19,9 @@ void start_signature(const settings *options, char out[SIGNATURE_SIZE]);
 bool start_add_seed_files(trawl *job, seed_loader *loader, problem *error);
 /* Adds the seeds of the crawl that a recrawl follows. */
 bool start_copy_earlier_seeds(crawl *run, problem *error);
+/* Reports a failure before the crawl in `path`, which may be NULL, got going. A full or failing
+ * disk is a stop like any other, if the folder holds a crawl to resume. */
+trawl_result start_fail(trawl *job, const char *path, const problem *error);
 /* Fails when the seeds once held passwords, and nothing given now stands in for them. */
 trawl_result start_require_passwords(trawl *job, const seed_loader *loader);
 #endif

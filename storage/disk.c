@@ -22,8 +22,9 @@ bool path_exists(const char *path) {
 
 bool disk_problem(problem *error, const char *verb, const char *path, int code) {
     char cause[128];
-    return problem_set(error, "cannot %s %s: %s", verb, path,
-                       strerror_r(code, cause, sizeof cause));
+    problem_set(error, "cannot %s %s: %s", verb, path, strerror_r(code, cause, sizeof cause));
+    error->system_error = code;
+    return false;
 }
 
 /* False, with errno set, when the seam fails the call. */

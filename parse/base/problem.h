@@ -5,6 +5,7 @@
 
 typedef struct {
     char text[1024];
+    int system_error; /* the errno of a failed disk call, else 0 */
 } problem;
 
 /* Always returns false, so that a failing function can end with `return problem_set(...)`. */
