@@ -12,7 +12,7 @@
 enum {
     APPLICATION_ID = 0x7472776c, /* "trwl" */
     BUSY_TIMEOUT_MS = 10000,
-    SIDE_FILE_BYTES = 64 << 10,
+    LOG_INDEX_BYTES = 32 << 10,
     LONGEST_PATH = 500 /* SQLite takes 512 bytes, with a suffix such as -journal */
 };
 
@@ -234,7 +234,14 @@ bool state_open_writer(state_db *db, const disk *seam, const char *root, problem
 static bool has_room_for_side_files(const char *root) {
     struct statvfs volume;
     return statvfs(root, &volume) != 0 || !volume.f_blocks ||
-           volume.f_bavail * volume.f_frsize >= SIDE_FILE_BYTES;
+           volume.f_bavail * volume.f_frsize >= LOG_INDEX_BYTES;
+}
+
+/* A writer that met a full disk leaves only a stub. */
+static bool has_log_index(const char *root) {
+    struct stat status;
+    return stat(path_join(root, STATE_NAME "-shm").text, &status) == 0 &&
+           status.st_size >= LOG_INDEX_BYTES;
 }
 
 /* SQLite reads a WAL database through two side files, which it has to create when they are gone. */
@@ -245,7 +252,7 @@ static bool open_for_reading(state_db *db, const disk *seam, const char *root, p
         /* Only a connection that could write removes the side files after itself. */
         return can_write ? open_database(db, vfs_of(seam), SQLITE_OPEN_READWRITE, "", error)
                          : open_database(db, NULL, SQLITE_OPEN_READONLY, "immutable=1", error);
-    if (can_write || path_exists(path_join(root, STATE_NAME "-shm").text))
+    if (can_write || has_log_index(root))
         return open_database(db, vfs_of(seam), SQLITE_OPEN_READONLY, "", error);
     /* In exclusive mode the log's index is kept in memory. This VFS takes no real locks. */
     return open_database(db, "unix-none", SQLITE_OPEN_READONLY, "", error) &&
