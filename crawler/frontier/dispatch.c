@@ -109,6 +109,9 @@ static counter_id dispatch(frontier *part, size_t most_slots) {
 }
 
 void dispatch_turn(frontier *part) {
+    /* The order to stop comes from another thread, and a quick host could go far past a budget. */
+    if (ending_get(part->commons->end) != ENDING_NONE)
+        return;
     if (part->hosts.starved.count && budget_has_tickets(part->commons->limits))
         host_wake(CONTAINER_OF(part->hosts.starved.first, host, in_line));
     part->limited_by = outage_is_on(part->commons->network) ? NO_LIMIT : dispatch(part, SIZE_MAX);

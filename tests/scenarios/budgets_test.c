@@ -103,7 +103,7 @@ SCENARIO(the_byte_budget_ends_the_crawl) {
     serve_html("/", links_to(numbered("/file{n} ", 1, 200)));
     serve("/file*", .type = "text/plain", .body = repeated("x", 100 << 10));
     run_crawl("{site}/ --max-bytes 1M --per-host 1");
-    assert_in_range(requests_to("/file*"), 10, 12);
+    assert_requests("/file*", 11);
 }
 
 SCENARIO(the_time_budget_ends_the_crawl_even_in_a_transfer) {
