@@ -1,0 +1,155 @@
+#include "parse/content/content.h"
+
+#include "parse/content/main_content.h"
+#include "parse/content/render.h"
+#include "parse/content/xpath.h"
+#include "parse/document_scratch.h"
+
+/* Each stage needs those before it. */
+typedef enum {
+    STAGE_LOADED,
+    STAGE_BUILT,
+    STAGE_DESCRIBED,
+    STAGE_MAIN_FOUND,
+} stage;
+
+typedef struct {
+    buffer bytes;
+    bool is_ready;
+} rendering;
+
+struct content {
+    document *source; /* NULL when there is nothing to read */
+    stage reached;
+    tree page;
+    name_cache names;
+    metadata facts;
+    content_metadata described;
+    const node *main;
+    rendering text[2], markdown[2]; /* by extent */
+    buffer base;
+    xpath_state xpath;
+};
+
+content *content_new(void) {
+    return memory_zeroed(1, sizeof(content));
+}
+
+static void forget_renderings(content *reader, void (*release)(buffer *)) {
+    for (size_t i = 0; i < COUNT_OF(reader->text); i++) {
+        release(&reader->text[i].bytes);
+        release(&reader->markdown[i].bytes);
+        reader->text[i].is_ready = reader->markdown[i].is_ready = false;
+    }
+    release(&reader->base);
+}
+
+void content_free(content *reader) {
+    if (!reader)
+        return;
+    forget_renderings(reader, buffer_free);
+    xpath_free(&reader->xpath);
+    metadata_free(&reader->facts);
+    tree_free(&reader->page);
+    free(reader);
+}
+
+bool content_load(content *reader, document *page) {
+    forget_renderings(reader, buffer_recycle);
+    xpath_forget_page(&reader->xpath);
+    reader->reached = STAGE_LOADED;
+    reader->source = page->kind == DOCUMENT_HTML || page->kind == DOCUMENT_TEXT ? page : NULL;
+    return reader->source != NULL;
+}
+
+static void build(content *reader) {
+    document *loaded = reader->source;
+    span text = loaded ? document_utf8(loaded) : (span){0};
+    if (!text.length)
+        tree_clear(&reader->page);
+    else if (loaded->kind == DOCUMENT_TEXT)
+        tree_build_plain(&reader->page, text);
+    else
+        tree_build(&reader->page, text, loaded->xhtml);
+}
+
+static void describe(content *reader) {
+    marks_apply(&reader->page, &reader->names);
+    metadata_read(&reader->facts, &reader->page,
+                  reader->source ? reader->source->scratch->head : (span){0});
+    const buffer *values = reader->facts.values;
+    reader->described = (content_metadata){.title = buffer_span(&values[FACT_TITLE]),
+                                           .language = buffer_span(&values[FACT_LANGUAGE]),
+                                           .date = buffer_span(&values[FACT_DATE]),
+                                           .author = buffer_span(&values[FACT_AUTHOR])};
+}
+
+static void reach(content *reader, stage wanted) {
+    for (; reader->reached < wanted; reader->reached++) {
+        if (reader->reached == STAGE_LOADED)
+            build(reader);
+        else if (reader->reached == STAGE_BUILT)
+            describe(reader);
+        else
+            reader->main = main_content_find(&reader->page, &reader->facts);
+    }
+}
+
+static view view_of(content *reader, content_extent extent, unsigned not_main) {
+    reach(reader, extent == CONTENT_MAIN ? STAGE_MAIN_FOUND : STAGE_DESCRIBED);
+    return extent == CONTENT_MAIN ? (view){&reader->page, reader->main, MARK_HIDDEN | not_main}
+                                  : (view){&reader->page, reader->page.body, MARK_HIDDEN};
+}
+
+span content_text(content *reader, content_extent extent) {
+    rendering *text = &reader->text[extent];
+    if (!text->is_ready) {
+        view shown = view_of(reader, extent, MARK_DROPPED | MARK_NOT_IN_TEXT);
+        render_text(&shown, &text->bytes);
+        text->is_ready = true;
+    }
+    return buffer_span(&text->bytes);
+}
+
+static url base_of(content *reader) {
+    url own = url_split(reader->source->scratch->url);
+    if (!reader->facts.base)
+        return own;
+    reader->base.length = 0;
+    span target = tree_attribute(&reader->page, reader->facts.base, SPAN("href"));
+    return url_parse(target, &own, NULL, &reader->base) == URL_OK &&
+                   reader->base.length <= DOCUMENT_MAX_BASE
+               ? url_split(buffer_span(&reader->base))
+               : own;
+}
+
+/* The headline, if the view leaves it out. */
+static const node *missing_headline(const content *reader, const view *shown) {
+    const node *at = reader->facts.headline;
+    while (at && at != shown->root && view_shows(shown, at))
+        at = at->parent;
+    return at == shown->root ? NULL : reader->facts.headline;
+}
+
+span content_markdown(content *reader, content_extent extent) {
+    rendering *markdown = &reader->markdown[extent];
+    if (!markdown->is_ready && reader->source) {
+        view shown = view_of(reader, extent, MARK_DROPPED);
+        url base = base_of(reader);
+        render_markdown(&shown, missing_headline(reader, &shown), &base, &markdown->bytes);
+        markdown->is_ready = true;
+    }
+    return buffer_span(&markdown->bytes);
+}
+
+const content_metadata *content_describe(content *reader) {
+    reach(reader, STAGE_DESCRIBED);
+    return &reader->described;
+}
+
+content_matches content_select(content *reader, const content_selector *selector) {
+    if (!reader->source)
+        return (content_matches){0};
+    reach(reader, STAGE_BUILT);
+    return xpath_select(&reader->xpath, &reader->page, selector);
+}

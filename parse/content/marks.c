@@ -1,0 +1,225 @@
+#include "parse/content/marks.h"
+
+#include "parse/html/scan.h"
+
+enum {
+    LONGEST_PERMALINK_SIGN = 4,
+    INHERITED = MARK_HAS_MEDIA | MARK_HAS_STRUCTURE | MARK_HAS_BLOCK,
+};
+
+typedef struct {
+    tree *page;
+    name_cache *cache;
+    unsigned code_depth, section_depth;
+    node *largest_hidden;
+} marker;
+
+span cut_word(span *rest, bool *spaced) {
+    size_t start = 0;
+    for (size_t blank;
+         start < rest->length && (blank = blank_length(rest->data + start, rest->length - start));
+         start += blank)
+        *spaced = true;
+    size_t end = start;
+    while (end < rest->length && !blank_length(rest->data + end, rest->length - end))
+        end++;
+    span word = span_skip(span_first(*rest, end), start);
+    *rest = span_skip(*rest, end);
+    return word;
+}
+
+static uint32_t visible_size(span text) {
+    uint32_t size = 0;
+    for (bool spaced; text.length;)
+        size += (uint32_t)cut_word(&text, &spaced).length;
+    return size;
+}
+
+static bool style_hides(span style) {
+    while (style.length) {
+        span value = span_cut(&style, ';'), property = span_trim(span_cut(&value, ':'));
+        value = span_trim(value);
+        if ((name_is(property, SPAN("display")) && span_starts_with_fold(value, SPAN("none"))) ||
+            (name_is(property, SPAN("visibility")) && span_starts_with_fold(value, SPAN("hidden"))))
+            return true;
+    }
+    return false;
+}
+
+static unsigned marks_of_role(span role) {
+    if (name_is(role, SPAN("main")))
+        return MARK_MAIN;
+    return scan_has_word(SPAN("alertdialog banner button complementary contentinfo dialog menu "
+                              "menubar navigation search toolbar tooltip"),
+                         role)
+               ? MARK_CHROME
+               : 0;
+}
+
+static unsigned marks_of_property(span property) {
+    if (scan_has_word(property, SPAN("articlebody")))
+        return MARK_BODY;
+    if (scan_has_word(property, SPAN("author")))
+        return MARK_AUTHOR | MARK_TRIMMING;
+    return scan_has_word(property, SPAN("datepublished")) ? MARK_DATE | MARK_TRIMMING : 0;
+}
+
+static unsigned marks_of_class(const marker *mark, span names) {
+    /* Highlighted code has classes such as "comment". */
+    if (mark->code_depth)
+        return scan_has_word(names, SPAN("linenos")) ? MARK_CHROME : 0;
+    unsigned marks = marks_of_names(mark->cache, names);
+    if (scan_has_word(names, SPAN("hidden")) && span_find(names, ':') == names.length)
+        marks |= MARK_CHROME;
+    return marks;
+}
+
+/* An id that is made from a heading or a symbol names a topic, and says nothing about a role. */
+static bool id_names_topic(const node *at) {
+    if (!(at->traits & IS_BLOCK) || at->traits & IS_HEADING || at->kind == EL_DT)
+        return true;
+    const node *child = at->first;
+    for (int tries = 0; child && !child->first && child->kind != EL_IMG && tries < 8; tries++)
+        child = child->next;
+    return child && child->traits & IS_HEADING &&
+           (at->kind == EL_SECTION ||
+            span_contains_fold(node_attribute(at, SPAN("class")), SPAN("section")));
+}
+
+/* Ids in capitals are anchors that documentation tools write. */
+static bool is_shouted(span id) {
+    for (size_t i = 0; i < id.length; i++)
+        if (id.data[i] >= 'a' && id.data[i] <= 'z')
+            return false;
+    return true;
+}
+
+static unsigned marks_of_attribute(const marker *mark, const node *at, span name, span value) {
+    if (name_is(name, SPAN("class")))
+        return marks_of_class(mark, value);
+    if (name_is(name, SPAN("id")))
+        return id_names_topic(at) || is_shouted(value) ? 0 : marks_of_class(mark, value);
+    if (name_is(name, SPAN("href")))
+        return at->kind == EL_A ? MARK_LINK : 0;
+    if (name_is(name, SPAN("role")))
+        return marks_of_role(span_trim(value));
+    if (name_is(name, SPAN("itemprop")) || name_is(name, SPAN("rel")))
+        return marks_of_property(value);
+    if (name_is(name, SPAN("aria-hidden")))
+        return name_is(value, SPAN("true")) && at->kind != EL_IMG ? MARK_CHROME : 0;
+    if (name_is(name, SPAN("style")))
+        return style_hides(value) ? MARK_HIDDEN : 0;
+    return name_is(name, SPAN("hidden")) && !name_is(value, SPAN("until-found")) ? MARK_HIDDEN : 0;
+}
+
+static unsigned marks_of_tag(const marker *mark, const node *at) {
+    switch (at->kind) {
+    case EL_NAV:
+    case EL_BUTTON:
+    case EL_SELECT:
+    case EL_DIALOG:
+    case EL_SEARCH:
+    case EL_NOSCRIPT:
+    case EL_OBJECT:
+        return MARK_CHROME;
+    case EL_ASIDE:
+    case EL_HEADER:
+    case EL_FOOTER:
+        return mark->section_depth ? MARK_TRIMMING : MARK_CHROME;
+    case EL_FIGCAPTION:
+    case EL_FORM:
+        return MARK_TRIMMING;
+    case EL_MAIN:
+        return MARK_MAIN;
+    case EL_TIME:
+        return MARK_DATE;
+    case EL_IMG:
+        return MARK_HAS_MEDIA;
+    case EL_PRE:
+    case EL_TH:
+    case EL_DL:
+        return MARK_HAS_STRUCTURE;
+    default:
+        return 0;
+    }
+}
+
+static unsigned marks_of_element(const marker *mark, const node *at) {
+    unsigned marks = marks_of_tag(mark, at) | (at->traits & IS_BLOCK ? MARK_HAS_BLOCK : 0);
+    span cursor = at->attributes;
+    for (html_attribute item; cursor.length && html_next_attribute(&cursor, &item);)
+        marks |= marks_of_attribute(mark, at, item.name, item.value);
+    /* The other tabs are one click away. */
+    if (marks & MARK_HIDDEN && name_is(node_attribute(at, SPAN("role")), SPAN("tabpanel")))
+        marks &= ~(unsigned)MARK_HIDDEN;
+    return marks;
+}
+
+/* A link within the page that shows only a sign, such as a pilcrow. */
+static bool is_permalink(tree *page, const node *link) {
+    if (link->size > LONGEST_PERMALINK_SIGN || !link->size)
+        return false;
+    const node *text = link;
+    while (text && !(text->kind == EL_TEXT && text->size))
+        text = node_following(text, link);
+    return text &&
+           scan_has_word(SPAN("¶ # § 🔗 ⚓ \u200b \uf0c1"), span_trim(tree_text(page, text))) &&
+           memchr(link->attributes.data, '#', link->attributes.length);
+}
+
+static void mark_node(marker *mark, node *at) {
+    if (at->kind == EL_TEXT) {
+        at->size = visible_size(tree_text(mark->page, at));
+        return;
+    }
+    if (at->traits & IS_UNSEEN) {
+        at->marks = MARK_HIDDEN;
+        return;
+    }
+    at->marks = marks_of_element(mark, at);
+    bool is_code = at->traits & (IS_CODE | IS_PREFORMATTED);
+    bool is_section = at->marks & MARK_MAIN || at->kind == EL_ARTICLE || at->kind == EL_SECTION;
+    mark->code_depth += is_code;
+    mark->section_depth += is_section;
+    for (node *child = at->first; child; child = child->next) {
+        mark_node(mark, child);
+        if (child->marks & MARK_HIDDEN)
+            continue;
+        at->size += child->size;
+        at->link_size += child->link_size;
+        at->marks |= child->marks & INHERITED;
+    }
+    mark->code_depth -= is_code;
+    mark->section_depth -= is_section;
+    if (at->marks & MARK_LINK) {
+        at->link_size = at->size;
+        if (is_permalink(mark->page, at))
+            at->marks |= MARK_HIDDEN;
+    }
+    if (at->marks & MARK_HIDDEN && (!mark->largest_hidden || at->size > mark->largest_hidden->size))
+        mark->largest_hidden = at;
+}
+
+/* Some pages hide all their content until a script has run. */
+static void reveal(node *hidden) {
+    for (node *at = hidden; at; at = at->parent) {
+        at->marks = (at->marks & ~(unsigned)MARK_HIDDEN) | (hidden->marks & INHERITED);
+        if (at != hidden) {
+            at->size += hidden->size;
+            at->link_size += hidden->link_size;
+        }
+    }
+}
+
+void marks_apply(tree *page, name_cache *cache) {
+    enum {
+        LEAST_REVEALED = 200,
+        TIMES_THE_REST = 4
+    };
+    marker mark = {.page = page, .cache = cache};
+    mark_node(&mark, page->body);
+    page->body->marks &= INHERITED;
+    node *hidden = mark.largest_hidden;
+    if (hidden && hidden->size > LEAST_REVEALED && hidden->size / TIMES_THE_REST > page->body->size)
+        reveal(hidden);
+}

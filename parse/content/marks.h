@@ -1,0 +1,51 @@
+/* parse/content/marks.h: what each element seems to be for, by its tag, role and names, and how
+ * much text it holds. Thread: one at a time. */
+#ifndef PARSE_CONTENT_MARKS_H
+#define PARSE_CONTENT_MARKS_H
+#include "parse/content/tree.h"
+
+enum {
+    MARK_HIDDEN = 1 << 0,   /* no reader sees it */
+    MARK_CHROME = 1 << 1,   /* the site's frame: menus, banners, buttons, advertisements */
+    MARK_COMMENTS = 1 << 2, /* beside the point under an article, but all of a forum */
+    MARK_TRIMMING =
+        1 << 3,         /* belongs to the page but not to an article's body: bylines, captions */
+    MARK_MAIN = 1 << 4, /* the main landmark */
+    MARK_BODY = 1 << 5, /* named as the body of an article */
+    MARK_POST = 1 << 6, /* named as one message of several */
+    MARK_AUTHOR = 1 << 7,
+    MARK_DATE = 1 << 8,
+    MARK_LINK = 1 << 9,
+    MARK_HAS_MEDIA = 1 << 10,     /* it is or holds an image */
+    MARK_HAS_STRUCTURE = 1 << 11, /* it is or holds code, a table or a definition list */
+    MARK_HAS_BLOCK = 1 << 12,
+    /* Set by main_content_find. */
+    MARK_DROPPED = 1 << 13,
+    MARK_NOT_IN_TEXT = 1 << 14, /* kept only in Markdown */
+};
+
+/* What words meant on earlier pages. {0} is empty. */
+typedef struct {
+    struct {
+        uint64_t hash;
+        unsigned marks;
+    } words[2048];
+} name_cache;
+
+/* Sets `marks`, `size` and `link_size` throughout the body. */
+void marks_apply(tree *page, name_cache *cache);
+/* The marks that the words of a class or id suggest. */
+unsigned marks_of_names(name_cache *cache, span names);
+
+/* The length of the white space or control character that `text` starts with, or 0. */
+static inline size_t blank_length(const char *text, size_t length) {
+    uint8_t first = (uint8_t)text[0];
+    if (first <= ' ' || first == 0x7f)
+        return 1;
+    return first == 0xc2 && length > 1 && (uint8_t)text[1] <= 0xa0 ? 2 : 0;
+}
+
+/* Returns the next run of other characters, which may be empty, and moves `rest` past it. `spaced`
+ * is set if white space came first, and otherwise left alone. */
+span cut_word(span *rest, bool *spaced);
+#endif

@@ -1,0 +1,37 @@
+/* parse/content/phrase.h: one paragraph, heading or cell of Markdown. Styles are written only when
+ * text arrives, so they never stand empty or next to a space, and text is escaped so that it stays
+ * text. Thread: one at a time. Memory: {0} is empty. */
+#ifndef PARSE_CONTENT_PHRASE_H
+#define PARSE_CONTENT_PHRASE_H
+#include "parse/base/buffer.h"
+
+enum {
+    STYLE_EMPHASIS = 1 << 0,
+    STYLE_STRONG = 1 << 1,
+    STYLE_STRUCK = 1 << 2,
+    STYLE_CODE = 1 << 3,
+};
+
+typedef struct {
+    /* The caller sets these for what it adds next. */
+    unsigned style;
+    bool spaced;
+
+    buffer text, link, written_link;
+    bool link_changed, in_link, in_code, ends_at_space;
+    unsigned breaks, open_style;
+    size_t line_start, style_start, code_start;
+} phrase;
+
+void phrase_add_text(phrase *line, span text);
+void phrase_add_image(phrase *line, span description, span address);
+void phrase_add_break(phrase *line);
+/* Empty for none. */
+void phrase_set_link(phrase *line, span address);
+/* The Markdown so far, which lasts until more is added. Style and link go on in the next phrase. */
+span phrase_finish(phrase *line);
+void phrase_free(phrase *line);
+
+/* The longest run of backticks, which a fence must exceed. */
+size_t longest_backtick_run(span text);
+#endif

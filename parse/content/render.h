@@ -1,0 +1,48 @@
+/* parse/content/render.h: writes a marked tree as text or Markdown. Thread: one at a time. */
+#ifndef PARSE_CONTENT_RENDER_H
+#define PARSE_CONTENT_RENDER_H
+#include "parse/content/marks.h"
+#include "parse/url.h"
+
+enum {
+    RENDER_MAX_BYTES = 64 << 20, /* nothing more is begun past this */
+    TABLE_MAX_COLUMNS = 128,
+};
+
+typedef struct {
+    tree *page;
+    const node *root;
+    unsigned skipped; /* elements with any of these marks are left out */
+} view;
+
+static inline bool view_shows(const view *shown, const node *at) {
+    return !(at->marks & shown->skipped);
+}
+
+/* Buttons, and links that touch as in a menu, are separate words on the screen. */
+static inline bool is_set_apart(const node *at) {
+    return at->kind == EL_BUTTON ||
+           (at->marks & MARK_LINK && at->previous && at->previous->marks & MARK_LINK);
+}
+
+/* All append to `out`. */
+void render_text(const view *shown, buffer *out);
+/* The text as one line of about `limit` bytes at most. */
+void render_line(const view *shown, size_t limit, buffer *out);
+/* The text with its white space as written, without blank lines at either end. */
+void render_verbatim(const view *shown, buffer *out);
+/* `heading` goes first, unless it is NULL. */
+void render_markdown(const view *shown, const node *heading, const url *base, buffer *out);
+
+/* The columns of a table of data; 0 for a table that only lays out the page. */
+unsigned table_columns(const view *shown, const node *table);
+/* The row after `row`, or the first for NULL. */
+const node *table_next_row(const view *shown, const node *table, const node *row);
+bool is_header_row(const node *row);
+/* Its colspan or rowspan. */
+unsigned cell_span(const node *cell, span attribute);
+
+static inline bool is_cell(const node *at) {
+    return at->kind == EL_TD || at->kind == EL_TH;
+}
+#endif

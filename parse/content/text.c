@@ -1,0 +1,138 @@
+#include "parse/content/render.h"
+
+typedef struct {
+    const view *shown;
+    buffer *out;
+    size_t start, limit;
+    bool one_line, in_table;
+    bool spaced, new_line;
+    unsigned tabs;
+} text_writer;
+
+static bool is_full(const text_writer *writer) {
+    return writer->out->length - writer->start >= writer->limit;
+}
+
+static void write_separator(text_writer *writer) {
+    bool first = writer->out->length == writer->start;
+    if (writer->new_line && !first)
+        buffer_push(writer->out, '\n');
+    else if (writer->spaced && !first && !writer->tabs)
+        buffer_push(writer->out, ' ');
+    for (; writer->tabs; writer->tabs--)
+        buffer_push(writer->out, '\t');
+    writer->spaced = writer->new_line = false;
+}
+
+static void write_words(text_writer *writer, span text) {
+    while (text.length && !is_full(writer)) {
+        span word = cut_word(&text, &writer->spaced);
+        if (!word.length)
+            break;
+        write_separator(writer);
+        buffer_append(writer->out, word);
+    }
+}
+
+static void end_line(text_writer *writer) {
+    if (writer->one_line || writer->in_table)
+        writer->spaced = true;
+    else
+        writer->new_line = true;
+}
+
+static void write_node(text_writer *writer, const node *at);
+
+static void write_children(text_writer *writer, const node *parent) {
+    for (const node *child = parent->first; child && !is_full(writer); child = child->next)
+        if (view_shows(writer->shown, child))
+            write_node(writer, child);
+}
+
+static void write_table(text_writer *writer, const node *table) {
+    for (const node *child = table->first; child; child = child->next)
+        if (child->kind == EL_CAPTION && view_shows(writer->shown, child))
+            write_node(writer, child);
+    writer->in_table = true;
+    for (const node *row = NULL; (row = table_next_row(writer->shown, table, row));) {
+        writer->new_line = true;
+        for (const node *cell = row->first; cell; cell = cell->next) {
+            if (is_cell(cell) && view_shows(writer->shown, cell))
+                write_children(writer, cell);
+            writer->tabs += is_cell(cell);
+        }
+        writer->tabs = 0;
+    }
+    writer->in_table = false;
+}
+
+static void write_node(text_writer *writer, const node *at) {
+    if (at->kind == EL_TEXT) {
+        write_words(writer, tree_text(writer->shown->page, at));
+        return;
+    }
+    bool has_lines = !writer->one_line && !writer->in_table;
+    if (at->traits & IS_BLOCK || at->kind == EL_BR)
+        end_line(writer);
+    writer->spaced |= is_set_apart(at);
+    if (at->traits & IS_PREFORMATTED && has_lines && at->size) {
+        write_separator(writer);
+        render_verbatim(&(view){writer->shown->page, at, writer->shown->skipped}, writer->out);
+    } else if (at->kind == EL_TABLE && has_lines && table_columns(writer->shown, at)) {
+        write_table(writer, at);
+    } else {
+        write_children(writer, at);
+    }
+    if (at->traits & IS_BLOCK)
+        end_line(writer);
+}
+
+void render_text(const view *shown, buffer *out) {
+    text_writer writer = {shown, out, .start = out->length, .limit = RENDER_MAX_BYTES};
+    write_node(&writer, shown->root);
+    while (out->length > writer.start && ascii_is_space(out->data[out->length - 1]))
+        out->length--;
+}
+
+void render_line(const view *shown, size_t limit, buffer *out) {
+    text_writer writer = {shown, out, .start = out->length, .limit = limit, .one_line = true};
+    write_node(&writer, shown->root);
+}
+
+static void append_without_controls(span text, buffer *out) {
+    char *to = buffer_reserve(out, text.length);
+    for (size_t i = 0; i < text.length;) {
+        size_t blank = blank_length(text.data + i, text.length - i);
+        bool is_kept = !blank || text.data[i] == '\n' || text.data[i] == '\t';
+        *to++ = (char)(is_kept ? text.data[i] : ' ');
+        i += blank ? blank : 1;
+    }
+    out->length = (size_t)(to - out->data);
+}
+
+static void write_verbatim(const view *shown, const node *parent, buffer *out) {
+    for (const node *at = parent->first; at; at = at->next) {
+        if (!view_shows(shown, at))
+            continue;
+        if (at->kind == EL_TEXT)
+            append_without_controls(tree_text(shown->page, at), out);
+        write_verbatim(shown, at, out);
+        /* Some highlighters make each line a block. */
+        if (at->kind == EL_BR || (at->traits & IS_BLOCK && !is_cell(at) && out->length &&
+                                  out->data[out->length - 1] != '\n'))
+            buffer_push(out, '\n');
+    }
+}
+
+void render_verbatim(const view *shown, buffer *out) {
+    size_t start = out->length, first_line = start;
+    write_verbatim(shown, shown->root, out);
+    while (out->length > start && ascii_is_space(out->data[out->length - 1]))
+        out->length--;
+    for (size_t i = start; i < out->length && ascii_is_space(out->data[i]); i++)
+        if (out->data[i] == '\n')
+            first_line = i + 1;
+    if (first_line > start)
+        memmove(out->data + start, out->data + first_line, out->length - first_line);
+    out->length -= first_line - start;
+}

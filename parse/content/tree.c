@@ -1,0 +1,124 @@
+#include "parse/content/tree.h"
+
+enum {
+    BLOCK_NODES = 2048,
+    KEPT_BLOCKS = 8, /* from one page to the next */
+    FIRST_NAMED = EL_OTHER + 1,
+};
+
+typedef struct {
+    char name[16];
+    uint16_t traits;
+} element_row;
+
+static const element_row elements[EL_COUNT] = {
+#define X(constant, name, traits) [EL_##constant] = {name, traits},
+#include "parse/content/elements.def"
+#undef X
+};
+
+static int compare_with_row(const void *name, const void *row) {
+    return strcmp(name, ((const element_row *)row)->name);
+}
+
+element element_named(span name) {
+    char key[sizeof elements->name] = {0};
+    if (name.length >= sizeof key)
+        return EL_OTHER;
+    for (size_t i = 0; i < name.length; i++)
+        key[i] = ascii_lower(name.data[i]);
+    const element_row *row = bsearch(key, elements + FIRST_NAMED, EL_COUNT - FIRST_NAMED,
+                                     sizeof *elements, compare_with_row);
+    return row ? (element)(row - elements) : EL_OTHER;
+}
+
+unsigned element_traits(element kind) {
+    return elements[kind].traits;
+}
+
+node *tree_add(tree *page, element kind, span written) {
+    if (page->count == page->block_count * BLOCK_NODES) {
+        page->blocks =
+            memory_grow(page->blocks, &page->block_capacity, page->block_count + 1, sizeof(node *));
+        page->blocks[page->block_count++] = memory_resize(NULL, BLOCK_NODES * sizeof(node));
+    }
+    node *added = &page->blocks[page->count / BLOCK_NODES][page->count % BLOCK_NODES];
+    page->count++;
+    *added = (node){.kind = (uint8_t)kind,
+                    .traits = elements[kind].traits,
+                    .written = written.length ? written : span_of(elements[kind].name)};
+    return added;
+}
+
+static void free_blocks(tree *page, size_t kept) {
+    while (page->block_count > kept)
+        free(page->blocks[--page->block_count]);
+}
+
+void tree_clear(tree *page) {
+    free_blocks(page, KEPT_BLOCKS);
+    buffer_recycle(&page->decoded);
+    page->count = 0;
+    page->html = tree_add(page, EL_HTML, (span){0});
+    page->head = tree_add(page, EL_HEAD, (span){0});
+    page->body = tree_add(page, EL_BODY, (span){0});
+    node_insert(page->html, page->head, NULL);
+    node_insert(page->html, page->body, NULL);
+}
+
+void tree_build_plain(tree *page, span text) {
+    tree_clear(page);
+    node *block = tree_add(page, EL_PRE, (span){0}), *contents = tree_add(page, EL_TEXT, text);
+    contents->mode = HTML_PLAINTEXT;
+    node_insert(page->body, block, NULL);
+    node_insert(block, contents, NULL);
+}
+
+void tree_free(tree *page) {
+    free_blocks(page, 0);
+    free(page->blocks);
+    buffer_free(&page->decoded);
+    *page = (tree){0};
+}
+
+void node_insert(node *parent, node *child, node *next) {
+    child->parent = parent;
+    child->next = next;
+    child->previous = next ? next->previous : parent->last;
+    *(child->previous ? &child->previous->next : &parent->first) = child;
+    *(next ? &next->previous : &parent->last) = child;
+}
+
+void node_detach(node *child) {
+    *(child->previous ? &child->previous->next : &child->parent->first) = child->next;
+    *(child->next ? &child->next->previous : &child->parent->last) = child->previous;
+}
+
+node *node_after(const node *at, const node *root) {
+    while (at != root && !at->next)
+        at = at->parent;
+    return at == root ? NULL : at->next;
+}
+
+node *node_following(const node *at, const node *root) {
+    return at->first ? at->first : node_after(at, root);
+}
+
+bool node_contains(const node *outer, const node *inner) {
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner != NULL;
+}
+
+span node_attribute(const node *at, span name) {
+    html_token tag = {.type = HTML_START_TAG, .attributes = at->attributes};
+    return at->attributes.length ? html_attribute_value(&tag, name) : (span){0};
+}
+
+span tree_attribute(tree *page, const node *at, span name) {
+    return html_decoded(node_attribute(at, name), HTML_ATTRIBUTE, &page->decoded);
+}
+
+span tree_text(tree *page, const node *text) {
+    return html_decoded(text->written, text->mode, &page->decoded);
+}
