@@ -92,8 +92,13 @@ static bool move(budget *limits, uint64_t host, int taken, int spent) {
     return allowed;
 }
 
+/* The reactors hear of the crawl's end only a moment later, and must start nothing meanwhile. */
+static bool has_bytes(budget *limits) {
+    return !reaches((int64_t)atomic_load(&limits->bytes), limits->options->max_bytes);
+}
+
 bool budget_take_ticket(budget *limits, uint64_t host) {
-    return move(limits, host, 1, 0);
+    return has_bytes(limits) && move(limits, host, 1, 0);
 }
 
 void budget_return_ticket(budget *limits, uint64_t host) {
@@ -108,7 +113,7 @@ bool budget_has_tickets(budget *limits) {
     pthread_mutex_lock(&limits->lock);
     bool left = !reaches(limits->all.taken, limits->options->max_pages);
     pthread_mutex_unlock(&limits->lock);
-    return left;
+    return left && has_bytes(limits);
 }
 
 bool budget_host_is_spent(budget *limits, uint64_t host) {
