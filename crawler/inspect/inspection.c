@@ -6,14 +6,16 @@
 #include "parse/utf8.h"
 
 typedef struct {
-    const trawl *job;
+    inspection *look;
     url_row_found *found;
     void *context;
 } stoppable_scan;
 
 static void read_note(void *context, const char *name, const char *value) {
     (void)value;
-    ((inspection *)context)->has_unread_seeds |=
+    inspection *look = context;
+    look->was_judged |= strcmp(name, NOTE_JUDGED_BY) == 0;
+    look->has_unread_seeds |=
         strcmp(name, NOTE_SEEDS_LEFT) == 0 || strcmp(name, NOTE_EARLIER_SEEDS_LEFT) == 0;
 }
 
@@ -42,7 +44,8 @@ trawl_result inspection_end(inspection *look, bool succeeded) {
 
 static bool pass_on(void *context, const url_row *row) {
     const stoppable_scan *scan = context;
-    return !job_is_stopping(scan->job) && scan->found(scan->context, row);
+    scan->look->has_unread_sitemaps |= row->flags & URL_UNLISTED && row->state == URL_QUEUED;
+    return !job_is_stopping(scan->look->job) && scan->found(scan->context, row);
 }
 
 static bool was_not_stopped(inspection *look) {
@@ -50,12 +53,12 @@ static bool was_not_stopped(inspection *look) {
 }
 
 bool inspection_scan(inspection *look, url_row_found *found, void *context) {
-    stoppable_scan scan = {look->job, found, context};
+    stoppable_scan scan = {look, found, context};
     return reader_scan(look->crawl, 0, pass_on, &scan, &look->error) && was_not_stopped(look);
 }
 
 bool inspection_scan_backward(inspection *look, url_row_found *found, void *context) {
-    stoppable_scan scan = {look->job, found, context};
+    stoppable_scan scan = {look, found, context};
     return reader_scan_backward(look->crawl, pass_on, &scan, &look->error) && was_not_stopped(look);
 }
 

@@ -14,6 +14,8 @@ typedef struct {
     folder_totals totals;
     bool is_running;
     bool has_unread_seeds;
+    bool was_judged;          /* false while a resume has yet to apply changed rules to every URL */
+    bool has_unread_sitemaps; /* known after a whole scan, as these are in no count */
     buffer answer;
     problem error;
 } inspection;

@@ -7,7 +7,8 @@
 static const url_state shown_states[] = {URL_FETCHED, URL_FAILED, URL_SKIPPED, URL_QUEUED};
 
 static bool is_finished(const inspection *look) {
-    return !look->is_running && !look->totals.states[URL_QUEUED] && !look->has_unread_seeds;
+    return !look->is_running && !look->totals.states[URL_QUEUED] && !look->has_unread_seeds &&
+           !look->has_unread_sitemaps && look->was_judged;
 }
 
 static void add_states(json_t *object, const uint64_t *states) {
