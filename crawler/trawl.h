@@ -85,7 +85,14 @@ typedef struct {
     bool secret; /* its value may hold a password or a token */
 } trawl_option_info;
 
-/* Both count from 0, and return NULL past the end. */
+typedef struct {
+    const char *name;
+    const char *help;
+    bool is_gauge; /* a level that may fall, where the others only rise */
+} trawl_counter_info;
+
+/* These count from 0, and return NULL past the end. */
+TRAWL_API const trawl_counter_info *trawl_counter_at(size_t index);
 TRAWL_API const trawl_command_info *trawl_command_at(size_t index);
 TRAWL_API const trawl_option_info *trawl_option_at(const char *command, size_t index);
 /* The command that `word` is, or is a likely misspelling of, or NULL. */
