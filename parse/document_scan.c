@@ -7,6 +7,7 @@
 #include "parse/document_scratch.h"
 #include "parse/headers.h"
 #include "parse/html/scan.h"
+#include "parse/html/skim.h"
 #include "parse/html/text.h"
 #include "parse/utf8.h"
 
@@ -242,8 +243,11 @@ static void scan_html(scanner *scan, span html) {
     finder->requisites = scan->flags & SCAN_REQUISITES;
     html_tokenizer tokenizer = html_tokenizer_of(html);
     tokenizer.xhtml = scan->page->xhtml;
-    for (html_token token; !scan->start_again && html_next(&tokenizer, &token);)
+    for (html_token token; !scan->start_again && html_next(&tokenizer, &token);) {
         read_token(scan, &token);
+        if (!scan->flags)
+            html_skim(&tokenizer);
+    }
     close_anchor(scan);
 }
 

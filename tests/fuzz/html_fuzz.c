@@ -1,4 +1,5 @@
 #include "parse/html/finder.h"
+#include "parse/html/skim.h"
 #include "tests/fuzz/document_properties.h"
 
 const char *const fuzz_samples[] = {
@@ -8,8 +9,40 @@ const char *const fuzz_samples[] = {
     "<svg><style><![CDATA[a{b:url(c)}]]></style><foreignObject><a href=d></svg><math><mi>",
     "<img srcset='a 1x,&#98; (2,x)' style='x:url(&quot;c\r\n&quot;)'><iframe src=d></iframe>",
     "<meta http-equiv=refresh content='0;url=a'><meta name=robots content='trawl: none'>",
+    "<div title=\"a><a href=no>\" class='b ' x=y=\"z>\"><p>1 < 2 \"so > <b c= 'd><link>'>a long "
+    "text "
+    "that fills a block or two</b></p><A\nhref=yes><i <a href=no><area><base><frame><xmp><a></xmp>"
+    "<noembed></noembed><noframes></noframes></ <a><? <a> ?><li>more of it, to the "
+    "end</li><plaintext>",
     NULL,
 };
+
+static bool matters_to_page_links(const html_tokenizer *tokenizer, const html_token *token) {
+    html_tag tag = token->tag;
+    return tokenizer->mode != HTML_DATA || tag == TAG_TEMPLATE ||
+           (token->type == HTML_START_TAG &&
+            (tag == TAG_A || tag == TAG_AREA || tag == TAG_BASE || tag == TAG_FRAME ||
+             tag == TAG_LINK || tag == TAG_META || tag == TAG_SVG || tag == TAG_MATH));
+}
+
+static const char *next_that_matters(html_tokenizer *tokenizer, bool skims) {
+    for (html_token token;;) {
+        if (skims)
+            html_skim(tokenizer);
+        if (!html_next(tokenizer, &token))
+            return NULL;
+        if (matters_to_page_links(tokenizer, &token))
+            return token.text.data;
+    }
+}
+
+static void require_skimming_to_agree(span html) {
+    html_tokenizer thorough = html_tokenizer_of(html), skimming = thorough;
+    for (const char *found = ""; found;) {
+        found = next_that_matters(&thorough, false);
+        FUZZ_REQUIRE(found == next_that_matters(&skimming, true));
+    }
+}
 
 static void require_within(void *html, const reference *item) {
     FUZZ_REQUIRE(lies_within(item->written, *(const span *)html));
@@ -26,6 +59,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         html_finder_read(&finder, &token);
     }
     html_finder_free(&finder);
+    require_skimming_to_agree(html);
 
     document *page = document_new();
     document_load(page,

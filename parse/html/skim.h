@@ -1,0 +1,11 @@
+/* parse/html/skim.h: passes over markup that cannot matter to a search for page links, 64 bytes at
+ * a time. That is most of a page. Thread: any. */
+#ifndef PARSE_HTML_SKIM_H
+#define PARSE_HTML_SKIM_H
+#include "parse/html/tokenizer.h"
+
+/* Call between tokens. It may drop text and tags, but never <a>, <area>, <base>, <frame>, <link>,
+ * <meta>, a template's tags, or an element that changes how the rest is tokenized. Whatever it is
+ * unsure of it leaves to the tokenizer, and without SSE2 that is everything. */
+void html_skim(html_tokenizer *tokenizer);
+#endif
