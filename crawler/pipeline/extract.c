@@ -13,6 +13,10 @@ enum {
     LARGEST_SEED_SITEMAP = 52 << 20
 };
 
+enum {
+    PAGE_SNIFF_BYTES = 256
+};
+
 typedef struct {
     link_list *links;
     url base;
@@ -61,8 +65,17 @@ static void add_sitemap_entry(void *context, span location, bool is_sitemap) {
     links_add(sink->links, location, &sink->base, NULL, is_sitemap ? LINK_SITEMAP : LINK_PAGE);
 }
 
+/* Scripts often serve a sitemap as text/html, but nearly all HTML seeds are just pages. */
+static bool is_plainly_a_page(const document *content) {
+    span start = span_first(content->bytes, PAGE_SNIFF_BYTES);
+    return content->kind == DOCUMENT_HTML && (span_contains_fold(start, SPAN("<!doctype html")) ||
+                                              span_contains_fold(start, SPAN("<html")));
+}
+
 static void read_sitemap(page_work *work) {
     document *content = work->content;
+    if (is_plainly_a_page(content))
+        return;
     link_sink sink = {&content->links, url_split(work->page->row.url)};
     sitemap_result result = sitemap_read(content->bytes, add_sitemap_entry, &sink);
     if (result == SITEMAP_NONE)
