@@ -74,7 +74,8 @@ SCENARIO(the_disk_fills_while_a_large_body_is_spooled) {
 
 SCENARIO(the_disk_fills_while_seeds_load) {
     mount_disk("2M");
-    write_text("seeds.txt", numbered(formatted("{site}/%s/{n}\n", repeated("x", 200)), 1, 20000));
+    const char *line = expanded(formatted("{site}/%s/{n}\n", repeated("x", 200)));
+    write_text("seeds.txt", numbered(line, 1, 20000));
     assert_stopped_for_room(start_crawl("-i seeds.txt -n 3"));
     assert_contains(run_trawl(0, "status disk/out")->output, "Not all of its seeds");
     enlarge_disk();

@@ -69,7 +69,7 @@ SCENARIO(a_crawl_with_a_sitemap_left_to_read_is_not_finished) {
 
 SCENARIO(the_busiest_hosts_are_found_among_thousands) {
     write_text("seeds.txt", formatted("%s%s%s", numbered("http://big.example:{port}/{n}\n", 1, 3),
-                                      numbered("http://h{n}.example:{port}/\n", 1, 9000),
+                                      numbered(expanded("http://h{n}.example:{port}/\n"), 1, 9000),
                                       numbered("http://top.example:{port}/{n}\n", 1, 7)));
     run_crawl("-i seeds.txt --max-duration 1ms");
     const json_t *hosts = json_object_get(status(), "hosts");

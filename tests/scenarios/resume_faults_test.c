@@ -12,7 +12,7 @@ enum {
 };
 
 static const char *many_seeds(void) {
-    return expanded(numbered("{site}/seed/{n}\n", 1, MANY_SEEDS));
+    return numbered(expanded("{site}/seed/{n}\n"), 1, MANY_SEEDS);
 }
 
 /* Gives a crawl the start of its seeds through a pipe, and kills it while it waits for more. */
