@@ -47,6 +47,8 @@ enum {
     URL_SEED_REDIRECT = 1 << 7, /* a seed redirects here, which widens the scope */
     URL_FOREIGN = 1 << 8,       /* that redirect left the seed's registered domain */
     URL_NOFOLLOW = 1 << 9,      /* its parent asked that its links not be followed */
+    URL_VERIFY = 1 << 10,       /* asked for only to learn whether a link to it works */
+    URL_VERIFY_IDS = 1 << 11,   /* and, if it is HTML, which fragments it has */
 };
 
 typedef struct {

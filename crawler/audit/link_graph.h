@@ -107,6 +107,18 @@ typedef struct {
 link_graph *link_graph_build(collection *crawl, const link_graph_setup *setup, problem *error);
 void link_graph_free(link_graph *graph); /* accepts NULL */
 
+/* The end of a link's redirects, which nobody has asked for. */
+typedef struct {
+    const link_target *target;
+    bool is_requisite;
+    bool needs_ids; /* a link to it has a fragment */
+} open_link;
+
+/* With `asks_again`, also what robots.txt or the address guard refused. The caller frees `*out`. */
+size_t link_graph_list_open(link_graph *graph, bool asks_again, open_link **out);
+/* The setup's patterns, with those of the crawl. */
+const text_list *link_graph_exclusions(const link_graph *graph);
+
 /* Takes the outcomes in the folder at `path` for targets that have none, and no page's links. */
 bool link_graph_add_verified(link_graph *graph, const char *path, problem *error);
 /* The same for each VERIFIED_FOLDER within the crawl's folders. */

@@ -1,0 +1,59 @@
+#include "crawler/audit/fragment.h"
+
+#include "parse/url.h"
+#include "storage/seen.h"
+
+/* Code hosts put this before the ids in a README, and a script of theirs takes it off. */
+#define HOSTED_PREFIX SPAN("user-content-")
+
+enum {
+    LONGEST_NAME = 2000 /* beyond this it is a script's state */
+};
+
+span fragment_name(span fragment) {
+    span name = span_skip(fragment, 1);
+    const char *directive = name.length ? memmem(name.data, name.length, ":~:", 3) : NULL;
+    if (directive)
+        name.length = (size_t)(directive - name.data);
+    bool is_route = span_starts_with(name, SPAN("/")) || span_starts_with(name, SPAN("!"));
+    if (is_route || name.length > LONGEST_NAME || span_equal_fold(name, SPAN("top")))
+        return (span){0};
+    return name;
+}
+
+static int compare_hashes(const void *left, const void *right) {
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+id_set id_set_of(span names) {
+    id_set ids = {0};
+    size_t capacity = 0;
+    while (names.length) {
+        span name = span_cut(&names, '\0');
+        ids.hashes = memory_grow(ids.hashes, &capacity, ids.count + 2, sizeof *ids.hashes);
+        ids.hashes[ids.count++] = (uint32_t)fingerprint_of(name);
+        if (span_starts_with(name, HOSTED_PREFIX))
+            ids.hashes[ids.count++] =
+                (uint32_t)fingerprint_of(span_skip(name, HOSTED_PREFIX.length));
+    }
+    if (ids.count)
+        qsort(ids.hashes, ids.count, sizeof *ids.hashes, compare_hashes);
+    return ids;
+}
+
+static bool has_exactly(id_set ids, span name) {
+    uint32_t hash = (uint32_t)fingerprint_of(name);
+    return ids.count && bsearch(&hash, ids.hashes, ids.count, sizeof hash, compare_hashes);
+}
+
+bool id_set_has(id_set ids, span name) {
+    if (has_exactly(ids, name))
+        return true;
+    buffer decoded = {0};
+    url_percent_decode(name, &decoded);
+    bool found = has_exactly(ids, buffer_span(&decoded)) ||
+                 span_equal_fold(buffer_span(&decoded), SPAN("top"));
+    buffer_free(&decoded);
+    return found;
+}

@@ -1,0 +1,267 @@
+/* The second pass: workers boil each body down to its ids and its distinct links, and the calling
+ * thread enters those into the graph. A worker's result is the hook's own, then the ids, the links,
+ * and last a page_summary. */
+#include "crawler/audit/graph_state.h"
+
+#include "crawler/audit/challenge.h"
+#include "parse/headers.h"
+
+typedef struct {
+    size_t hook_length;
+    uint32_t id_count;
+    bool has_ids, has_links, has_body, is_style_sheet;
+    bool is_challenge, sets_fragment, lacks_location;
+} page_summary;
+
+/* In a result, its three texts follow it. */
+typedef struct {
+    uint64_t fingerprint; /* of the target */
+    span target, fragment, anchor;
+    uint32_t position;
+    bool is_requisite;
+} found_link;
+
+typedef struct {
+    found_link *items;
+    size_t count, capacity;
+} found_links;
+
+typedef struct {
+    link_graph *graph;
+    link_page_hook hook;
+    bool is_crawl; /* as opposed to the verification of its links */
+} link_pass;
+
+static void add_found(found_links *found, found_link link) {
+    link.position = (uint32_t)found->count;
+    found->items = memory_grow(found->items, &found->capacity, found->count + 1, sizeof link);
+    found->items[found->count++] = link;
+}
+
+static void find_in_document(const link_graph *graph, link_list *links, found_links *found) {
+    for (size_t i = 0; i < links->count; i++) {
+        const page_link *link = &links->items[i];
+        char *text = links->text.data + link->target.offset;
+        span target = {text, link->target.length};
+        if (graph->strip_param.count)
+            target.length = strip_parameters(&graph->strip_param, text, target.length);
+        found_link plain = {.fingerprint = fingerprint_of(target),
+                            .target = target,
+                            .anchor = link_text(links, link->anchor),
+                            .is_requisite = link->kind == LINK_REQUISITE};
+        add_found(found, plain);
+        plain.fragment = fragment_name(link_text(links, link->fragment));
+        if (plain.fragment.length && !plain.is_requisite)
+            add_found(found, plain);
+    }
+}
+
+static void find_in_record(const json_t *targets, found_links *found) {
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        span target = json_span(json_array_get(targets, i));
+        if (target.length)
+            add_found(found, (found_link){.fingerprint = fingerprint_of(target), .target = target});
+    }
+}
+
+static int compare_destinations(const found_link *a, const found_link *b) {
+    if (a->fingerprint != b->fingerprint)
+        return a->fingerprint < b->fingerprint ? -1 : 1;
+    if (a->fragment.length != b->fragment.length)
+        return a->fragment.length < b->fragment.length ? -1 : 1;
+    return a->fragment.length ? memcmp(a->fragment.data, b->fragment.data, a->fragment.length) : 0;
+}
+
+static int compare_links(const void *left, const void *right) {
+    const found_link *a = left, *b = right;
+    int order = compare_destinations(a, b);
+    return order ? order : (a->position > b->position) - (a->position < b->position);
+}
+
+/* Each destination once, with the first anchor text that it has. */
+static void append_distinct(found_links *found, buffer *result) {
+    if (found->count)
+        qsort(found->items, found->count, sizeof *found->items, compare_links);
+    for (size_t i = 0; i < found->count;) {
+        found_link link = found->items[i];
+        while (++i < found->count && compare_destinations(&link, &found->items[i]) == 0) {
+            link.is_requisite |= found->items[i].is_requisite;
+            if (!link.anchor.length)
+                link.anchor = found->items[i].anchor;
+        }
+        buffer_append(result, (span){(const char *)&link, sizeof link});
+        buffer_append(result, link.target);
+        buffer_append(result, link.fragment);
+        buffer_append(result, link.anchor);
+    }
+}
+
+static bool is_style_sheet(const page_record *record) {
+    return span_equal(record->content_type, SPAN("text/css"));
+}
+
+/* The links of an error page, or of another site's page in a frame, are not the site's own. */
+static bool links_count(const link_pass *pass, const page_record *record) {
+    if (!record_succeeded(record) || challenge_has_title(record->title))
+        return false;
+    return is_style_sheet(record) ||
+           (pass->is_crawl &&
+            seen_get(pass->graph->own_hosts, fingerprint_of(url_split(record->url).host)));
+}
+
+static void append_links(const link_pass *pass, const page_record *record, document *content,
+                         page_summary *summary, buffer *result) {
+    const json_t *recorded = json_object_get(record->json, "links");
+    bool may_have_links = record_is_html(record) || is_style_sheet(record);
+    summary->has_links = (content || recorded) && may_have_links && links_count(pass, record);
+    if (!summary->has_links)
+        return;
+    found_links found = {0};
+    if (content)
+        find_in_document(pass->graph, &content->links, &found);
+    else
+        find_in_record(recorded, &found);
+    append_distinct(&found, result);
+    free(found.items);
+}
+
+static void append_ids(const page_record *record, const document *content, page_summary *summary,
+                       buffer *result) {
+    summary->has_ids = content && content->kind == DOCUMENT_HTML && record_succeeded(record) &&
+                       !record->truncated && !record->error.length && !record->needs_javascript &&
+                       content->decoded_length <= DOCUMENT_MAX_KEPT;
+    if (!summary->has_ids)
+        return;
+    id_set ids = id_set_of(content->targets);
+    summary->id_count = ids.count;
+    buffer_append(result, (span){(const char *)ids.hashes, ids.count * sizeof *ids.hashes});
+    free(ids.hashes);
+}
+
+static bool read_head(const mapped_page *page, const document *content, page_summary *summary,
+                      problem *error) {
+    warc_record response;
+    source body;
+    if (!page_response(page, &response, &body, error))
+        return false;
+    int status = page->record->status;
+    span location = headers_find(response.head, SPAN("Location"));
+    summary->is_challenge =
+        challenge_is_in(response.head, content && status == 503 ? content->bytes : (span){0});
+    summary->sets_fragment = span_find(location, '#') < location.length;
+    /* A redirect to a mail address or an app works, though no crawler can follow it. */
+    bool is_redirect = (status >= 301 && status <= 303) || status == 307 || status == 308;
+    summary->lacks_location = is_redirect && !page->record->location.length &&
+                              (!url_scheme(location).length || url_has_web_scheme(location));
+    return true;
+}
+
+static bool summarise(void *context, const mapped_page *page, buffer *result, problem *error) {
+    const link_pass *pass = context;
+    const page_record *record = page->record;
+    page_summary summary = {.has_body = page_has_body(page),
+                            .is_style_sheet = is_style_sheet(record)};
+    document *content = NULL;
+    if (summary.has_body && (record_is_html(record) || summary.is_style_sheet)) {
+        content = page_scan(page, SCAN_REQUISITES | SCAN_DETAILS, error);
+        if (!content)
+            return false;
+    }
+    if (summary.has_body && record->status != 200 && !read_head(page, content, &summary, error))
+        return false;
+    if (pass->hook.work && !pass->hook.work(pass->hook.context, page, content, result, error))
+        return false;
+    summary.hook_length = result->length;
+    append_ids(record, content, &summary, result);
+    append_links(pass, record, content, &summary, result);
+    buffer_append(result, (span){(const char *)&summary, sizeof summary});
+    return true;
+}
+
+static span take(span *rest, size_t length) {
+    span taken = span_first(*rest, length);
+    *rest = span_skip(*rest, length);
+    return taken;
+}
+
+static void enter_outcome(graph_node *page, const page_summary *summary, span ids) {
+    page->sets_fragment = summary->sets_fragment;
+    if (summary->is_challenge) {
+        page->own_verdict = LINK_BLOCKED;
+        page->shown.error = "challenge";
+    } else if (summary->lacks_location) {
+        page->own_verdict = LINK_BROKEN;
+        page->shown.error = "protocol";
+        page->shown.detail = "the redirect has no usable Location";
+    }
+    if (page->has_ids || !summary->has_ids)
+        return;
+    page->has_ids = true;
+    if (ids.length)
+        page->ids = (id_set){memcpy(memory_resize(NULL, ids.length), ids.data, ids.length),
+                             summary->id_count};
+}
+
+static bool is_sound(const graph_node *node) {
+    return node->own_verdict == LINK_OK && node->shown.status == 200;
+}
+
+static void enter_link(link_graph *graph, const graph_edge *edge, bool is_requisite) {
+    graph_node *target = edge->target;
+    if (edge->fragment.length) {
+        if (target->is_excluded || (target->has_ids && id_set_has(target->ids, edge->fragment)))
+            return;
+        target->needs_ids = true;
+        edges_add(graph, edge);
+    } else if (target != edge->page) {
+        graph->totals.links++;
+        target->is_linked = true;
+        target->is_requisite |= is_requisite;
+        if (is_sound(target) || target->is_excluded)
+            target->shown.found_on.total++;
+        else
+            edges_add(graph, edge);
+    }
+}
+
+static void enter_links(link_graph *graph, graph_node *page, const page_summary *summary,
+                        span rest) {
+    graph->totals.pages += !summary->is_style_sheet;
+    graph->totals.pages_without_bodies += !summary->is_style_sheet && !summary->has_body;
+    while (rest.length) {
+        found_link link;
+        memcpy(&link, rest.data, sizeof link);
+        take(&rest, sizeof link);
+        graph_edge edge = {.page = page, .is_in_style_sheet = summary->is_style_sheet};
+        edge.target = graph_meet(graph, take(&rest, link.target.length), link.fingerprint);
+        edge.fragment = take(&rest, link.fragment.length);
+        edge.anchor = take(&rest, link.anchor.length);
+        enter_link(graph, &edge, link.is_requisite);
+    }
+}
+
+static bool enter_page(void *context, const collection_entry *entry, span result, problem *error) {
+    const link_pass *pass = context;
+    page_summary summary;
+    result.length -= sizeof summary;
+    memcpy(&summary, result.data + result.length, sizeof summary);
+    span for_hook = take(&result, summary.hook_length);
+
+    span location = entry->record.url;
+    graph_node *page = graph_meet(pass->graph, location, fingerprint_of(location));
+    span ids = take(&result, summary.id_count * sizeof(uint32_t));
+    if (!page->was_read) {
+        page->was_read = true;
+        enter_outcome(page, &summary, ids);
+        if (summary.has_links && !page->is_excluded && !summary.is_challenge)
+            enter_links(pass->graph, page, &summary, result);
+    }
+    return !pass->hook.collect ||
+           pass->hook.collect(pass->hook.context, entry, &page->shown, for_hook, error);
+}
+
+bool graph_read_links(link_graph *graph, collection *from, link_page_hook hook, problem *error) {
+    link_pass pass = {graph, hook, from == graph->crawl};
+    page_map map = {.work = summarise, .collect = enter_page, .context = &pass};
+    return collection_map(from, &map, error);
+}

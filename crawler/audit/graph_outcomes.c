@@ -1,0 +1,93 @@
+/* The first pass: what became of each URL, from the rows and the records alone. */
+#include "crawler/audit/graph_state.h"
+
+#include "crawler/audit/challenge.h"
+#include "parse/url.h"
+
+typedef struct {
+    link_graph *graph;
+    collection *from;
+    problem *error;
+    bool failed;
+} row_pass;
+
+static graph_node *meet(link_graph *graph, span location) {
+    return graph_meet(graph, location, fingerprint_of(location));
+}
+
+static bool is_refusal(const url_row *row) {
+    return row->state == URL_SKIPPED &&
+           (row->reason == SKIP_ROBOTS || row->reason == SKIP_ROBOTS_UNAVAILABLE ||
+            row->reason == SKIP_PRIVATE_ADDRESS);
+}
+
+static void take_row(link_graph *graph, const url_row *row) {
+    graph_node *node = meet(graph, row->url);
+    if (row->flags & URL_SEED) {
+        node->shown.is_seed = true;
+        node->is_excluded = false;
+    }
+    if (row->flags & URL_FROM_SITEMAP && row->parent.length)
+        node->shown.sitemap = &meet(graph, row->parent)->shown;
+    if (row->state == URL_FETCHED && !(row->flags & (URL_REQUISITE | URL_VERIFY)))
+        seen_put(graph->own_hosts, fingerprint_of(url_split(row->url).host), 1);
+    if (is_refusal(row) && !node->has_record) {
+        node->own_verdict = LINK_BLOCKED;
+        node->shown.error = skip_reason_word(row->reason);
+        node->shown.detail = graph_keep_text(graph, row->detail);
+    }
+}
+
+static bool read_row(void *context, const url_row *row) {
+    row_pass *pass = context;
+    if (row->state != URL_CLOSED && !(row->flags & URL_UNLISTED))
+        take_row(pass->graph, row);
+    pass->failed = !collection_carry_on(pass->from, pass->error);
+    return !pass->failed;
+}
+
+static link_verdict verdict_of(const page_record *record) {
+    int status = record->status;
+    if (status == 401 || status == 403 || status == 407 || status == 429 || status == 999)
+        return LINK_BLOCKED;
+    if (!status || status >= 400)
+        return LINK_BROKEN;
+    /* The limit on a body is ours, and what a redirect is worth shows at its end. */
+    bool is_excused = record->location.length || span_equal(record->error, SPAN("too_large"));
+    return record->error.length && !is_excused ? LINK_BROKEN : LINK_OK;
+}
+
+/* The URL that the crawl went on to, which lacks the parameters of --strip-param. */
+static graph_node *next_hop(link_graph *graph, const page_record *record) {
+    char *copy = span_copy(record->location);
+    span stripped = {copy, strip_parameters(&graph->strip_param, copy, record->location.length)};
+    graph_node *next = meet(graph, span_equal(stripped, record->url) ? record->location : stripped);
+    free(copy);
+    return next;
+}
+
+static bool read_record(void *context, const collection_entry *entry, problem *error) {
+    (void)error;
+    link_graph *graph = context;
+    const page_record *record = &entry->record;
+    graph_node *node = meet(graph, record->url);
+    if (node->has_record)
+        return true;
+    bool is_challenge = challenge_has_title(record->title);
+    node->has_record = true;
+    node->own_verdict = (uint8_t)(is_challenge ? LINK_BLOCKED : verdict_of(record));
+    node->shown.status = (uint16_t)record->status;
+    node->shown.error = is_challenge ? "challenge" : graph_keep_text(graph, record->error);
+    node->shown.detail = graph_keep_text(graph, record->error_detail);
+    if (record->location.length)
+        node->shown.redirect = &next_hop(graph, record)->shown;
+    return true;
+}
+
+bool graph_read_outcomes(link_graph *graph, collection *from, problem *error) {
+    row_pass pass = {.graph = graph, .from = from, .error = error};
+    for (size_t i = 0; i < collection_folder_count(from); i++)
+        if (!reader_scan(collection_reader(from, i), 0, read_row, &pass, error) || pass.failed)
+            return false;
+    return collection_scan(from, (record_filter){0}, read_record, graph, error);
+}

@@ -1,0 +1,196 @@
+/* The verdicts and the findings. The edges are read twice: to count the pages that hold each fault,
+ * and, once it is known how many of those fit in memory, to list them. */
+#include "crawler/audit/graph_state.h"
+
+#include <sys/param.h>
+
+enum {
+    REFERRER_BUDGET = 2000000
+};
+
+typedef struct {
+    table_node entry;
+    size_t finding; /* its index, until the findings are sorted */
+    char url[];
+} missing_fragment;
+
+typedef struct {
+    link_graph *graph;
+    buffer text;
+    uint32_t most_listed;
+} settling;
+
+static void judge(graph_node *node) {
+    const graph_node *end = graph_follow(node);
+    node->shown.verdict = end->is_excluded    ? LINK_EXCLUDED
+                          : node->shown.loops ? LINK_BROKEN
+                                              : (link_verdict)end->own_verdict;
+}
+
+static bool is_at_fault(const link_target *target) {
+    return target->verdict == LINK_BROKEN || target->verdict == LINK_BLOCKED;
+}
+
+static bool lists_referrers(const link_target *target) {
+    return is_at_fault(target) || target->hops;
+}
+
+static link_finding *add_finding(link_graph *graph, span location, link_verdict verdict,
+                        const link_target *target) {
+    const link_target *end = link_target_end(target);
+    link_finding finding = {.url = location,
+                            .verdict = verdict,
+                            .target = target,
+                            .status = end->status,
+                            .error = end->error,
+                            .detail = end->detail};
+    if (target->loops) {
+        finding.status = target->status;
+        finding.error = "redirect_loop";
+        finding.detail = NULL;
+    }
+    graph->findings = memory_grow(graph->findings, &graph->finding_capacity,
+                                  graph->finding_count + 1, sizeof finding);
+    graph->findings[graph->finding_count] = finding;
+    return &graph->findings[graph->finding_count++];
+}
+
+static bool lacks_fragment(const graph_edge *edge) {
+    const link_target *at = &edge->target->shown;
+    if (at->verdict != LINK_OK)
+        return false;
+    for (; at->redirect; at = at->redirect)
+        if (node_of(at)->sets_fragment)
+            return false;
+    return node_of(at)->has_ids && !id_set_has(node_of(at)->ids, edge->fragment);
+}
+
+/* NULL when the fragment is fine, excluded, or one too many. */
+static referrer_list *fragment_referrers(settling *work, const graph_edge *edge) {
+    link_graph *graph = work->graph;
+    if (!lacks_fragment(edge))
+        return NULL;
+    work->text.length = 0;
+    buffer_printf(&work->text, "%s#%.*s", edge->target->text, SPAN_ARGS(edge->fragment));
+    span location = buffer_span(&work->text);
+    uint64_t key = fingerprint_of(location);
+    missing_fragment *known = (missing_fragment *)table_find(&graph->missing_fragments, key);
+    if (known)
+        return &graph->findings[known->finding].found_on;
+    if (filters_exclusion(graph->patterns, location))
+        return NULL;
+    if (graph->missing_fragments.count == MOST_MISSING_FRAGMENTS) {
+        graph->totals.fragments_left_out += !work->most_listed;
+        return NULL;
+    }
+    known = memory_zeroed(1, sizeof *known + location.length + 1);
+    memcpy(known->url, work->text.data, location.length);
+    known->finding = graph->finding_count;
+    table_insert(&graph->missing_fragments, &known->entry, key);
+    add_finding(graph, (span){known->url, location.length}, LINK_MISSING_FRAGMENT,
+                &edge->target->shown);
+    return &graph->findings[known->finding].found_on;
+}
+
+static referrer_list *referrers_for(settling *work, const graph_edge *edge) {
+    if (edge->is_in_style_sheet && !edge->page->is_wanted)
+        return NULL;
+    return edge->fragment.length ? fragment_referrers(work, edge) : &edge->target->shown.found_on;
+}
+
+static void count_edge(void *context, const graph_edge *edge) {
+    referrer_list *pages = referrers_for(context, edge);
+    if (pages)
+        pages->total++;
+}
+
+/* Keeps the first pages by URL, so that the order of the crawl does not show. */
+static void insert_referrer(referrer_list *pages, uint32_t most, const link_target *page,
+                            span anchor) {
+    most = MIN(most, pages->total);
+    if (!pages->items)
+        pages->items = memory_zeroed(most, sizeof *pages->items);
+    uint32_t low = 0, high = pages->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (strcmp(pages->items[middle].page->url.data, page->url.data) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == most)
+        return;
+    if (pages->count == most)
+        free(pages->items[--pages->count].text);
+    memmove(&pages->items[low + 1], &pages->items[low], (pages->count - low) * sizeof(referrer));
+    pages->items[low] = (referrer){page, span_copy(anchor)};
+    pages->count++;
+}
+
+static void list_edge(void *context, const graph_edge *edge) {
+    settling *work = context;
+    if (!edge->fragment.length && !lists_referrers(&edge->target->shown))
+        return;
+    referrer_list *pages = referrers_for(work, edge);
+    if (pages)
+        insert_referrer(pages, work->most_listed, &edge->page->shown, edge->anchor);
+}
+
+static uint64_t referrers_listed(const link_graph *graph, uint32_t most) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < graph->finding_count; i++)
+        sum += MIN(most, graph->findings[i].found_on.total);
+    for (size_t i = 0; i < graph->count; i++)
+        if (lists_referrers(&graph->nodes[i]->shown))
+            sum += MIN(most, graph->nodes[i]->shown.found_on.total);
+    return sum;
+}
+
+static uint32_t choose_most_listed(const link_graph *graph) {
+    uint32_t most = MOST_REFERRERS;
+    while (most > 1 && referrers_listed(graph, most) > REFERRER_BUDGET)
+        most /= 2;
+    return most;
+}
+
+static void conclude(link_graph *graph, link_target *target) {
+    bool is_entry = target->is_seed || (target->sitemap && target->verdict != LINK_UNVERIFIED);
+    if (!target->found_on.total && !is_entry)
+        return;
+    graph->totals.verdicts[target->verdict]++;
+    if (!is_at_fault(target))
+        return;
+    referrer_list *pages = &add_finding(graph, target->url, target->verdict, target)->found_on;
+    *pages = target->found_on;
+    if (!pages->total && target->sitemap) {
+        pages->total = 1;
+        insert_referrer(pages, 1, target->sitemap, (span){0});
+    }
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const link_finding *a = left, *b = right;
+    if (a->verdict != b->verdict)
+        return a->verdict < b->verdict ? -1 : 1;
+    return strcmp(a->url.data, b->url.data);
+}
+
+bool link_graph_settle(link_graph *graph, problem *error) {
+    for (size_t i = 0; i < graph->count; i++) {
+        graph_node *node = graph->nodes[i];
+        judge(node);
+        node_of(link_target_end(&node->shown))->is_wanted |= node->is_linked || node->shown.is_seed;
+    }
+    settling work = {.graph = graph};
+    bool sound = edges_replay(graph, count_edge, &work, error);
+    work.most_listed = choose_most_listed(graph);
+    sound = sound && edges_replay(graph, list_edge, &work, error);
+    buffer_free(&work.text);
+
+    graph->totals.verdicts[LINK_MISSING_FRAGMENT] = graph->finding_count;
+    for (size_t i = 0; i < graph->count; i++)
+        conclude(graph, &graph->nodes[i]->shown);
+    if (graph->finding_count)
+        qsort(graph->findings, graph->finding_count, sizeof *graph->findings, compare_findings);
+    return sound;
+}
