@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/param.h>
 
+#include "crawler/seeds.h"
 #include "crawler/sizing.h"
 
 enum {
@@ -14,24 +15,6 @@ enum {
 enum {
     BYTE_BUDGET_GRACE_MS = 1000
 };
-
-static http_settings choose_http(const settings *options, const sizing *sizes, buffer *agent) {
-    buffer_append(agent, SPAN("trawl/" TRAWL_VERSION_TEXT));
-    if (options->contact)
-        buffer_printf(agent, " (%s)", options->contact);
-    bool is_streaming = options->output && strcmp(options->output, "-") == 0;
-    return (http_settings){
-        .user_agent = options->user_agent ? options->user_agent : buffer_text(agent),
-        .proxy = options->proxy,
-        .cacert = options->cacert,
-        .insecure = options->insecure,
-        .keep_request_head = !options->no_bodies && !is_streaming,
-        .connect_timeout_ms = options->connect_timeout,
-        .stall_timeout_ms = options->timeout,
-        .max_time_ms = options->max_time,
-        .max_connections = sizes->connections,
-        .rate = options->limit_rate == UNSET ? NULL : http_rate_new((uint64_t)options->limit_rate)};
-}
 
 static bool make_parts(crawl *run, problem *error) {
     crawl_commons *commons = &run->commons;
@@ -46,7 +29,11 @@ static bool make_parts(crawl *run, problem *error) {
         return false;
 
     buffer agent = {0};
-    commons->http = choose_http(commons->options, &sizes, &agent);
+    const settings *options = commons->options;
+    bool is_streaming = options->output && strcmp(options->output, "-") == 0;
+    commons->http = access_http_settings(options, &agent);
+    commons->http.keep_request_head = !options->no_bodies && !is_streaming;
+    commons->http.max_connections = sizes.connections;
     run->parts = partition_new(commons, error);
     commons->http.user_agent = NULL;
     buffer_free(&agent);
@@ -97,6 +84,7 @@ bool crawl_attach(crawl *run, folder *directory, const char *path, previous_craw
                                partition_outlet(run->parts), error);
     if (!commons->book)
         return false;
+    ledger_consult(commons->book, job_handlers(commons->job));
     commons->pages =
         pipeline_new(&(pipeline_parts){.job = commons->job,
                                        .book = commons->book,
@@ -125,7 +113,9 @@ static void wait_for_end(crawl *run) {
     int64_t allowed_ms = run->commons.options->max_duration;
     int64_t deadline_ms =
         allowed_ms == UNSET ? INT64_MAX : run->attached_ms + allowed_ms - run->before.duration_ms;
-    struct pollfd signals[] = {{run->end.fd, POLLIN, 0}, {job_stop_fd(job), POLLIN, 0}};
+    struct pollfd signals[] = {{run->end.fd, POLLIN, 0},
+                               {job_stop_fd(job), POLLIN, 0},
+                               {job_late_seeds(job)->fd, POLLIN, 0}};
     for (bool is_open = false;; is_open = true) {
         int64_t left_ms = deadline_ms - clock_monotonic_ms();
         if (job_is_stopping(job))
@@ -137,6 +127,7 @@ static void wait_for_end(crawl *run) {
         if (!is_open)
             partition_open(run->parts);
         poll(signals, COUNT_OF(signals), (int)MIN(left_ms, INT_MAX));
+        seeds_load_late(run->loader);
     }
 }
 
@@ -185,8 +176,9 @@ static trawl_result conclude(crawl *run) {
 }
 
 trawl_result crawl_run(crawl *run) {
-    ending_count_work(&run->end, -1);
+    seed_inbox_attach(job_late_seeds(run->commons.job), &run->end);
     wait_for_end(run);
+    seeds_save_late(run->loader);
     pthread_mutex_lock(&run->end.lock);
     bool ran_out_of_bytes = strcmp(run->end.detail.text, "max-bytes") == 0;
     pthread_mutex_unlock(&run->end.lock);

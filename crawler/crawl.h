@@ -9,6 +9,7 @@ typedef struct {
     crawl_commons commons;
     ending end;
     partition *parts;
+    struct seed_loader *loader; /* borrowed; seeds_new sets it */
     folder *directory;
     const char *path; /* NULL when the records are streamed */
     folder_totals before;

@@ -22,6 +22,13 @@ void ending_count_work(ending *end, int64_t change) {
         ending_declare(end, ENDING_FINISHED, "");
 }
 
+bool ending_prolong(ending *end) {
+    int64_t open = end->open_work;
+    while (open && !atomic_compare_exchange_weak(&end->open_work, &open, open + 1))
+        continue;
+    return open != 0;
+}
+
 void ending_declare(ending *end, ending_cause cause, const char *detail) {
     pthread_mutex_lock(&end->lock);
     /* A write that fails while a finished crawl is closing still means that work was lost. */

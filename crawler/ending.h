@@ -31,6 +31,8 @@ void ending_destroy(ending *end);
 
 /* Counts URLs that this run may still fetch. The crawl is finished when none is left. */
 void ending_count_work(ending *end, int64_t change);
+/* Counts one more piece of work, unless the last one has ended. */
+bool ending_prolong(ending *end);
 void ending_declare(ending *end, ending_cause cause, const char *detail);
 ending_cause ending_get(ending *end);
 /* Keeps the first example given for `example`, one of the struct's, for the closing summary. */

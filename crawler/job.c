@@ -5,8 +5,11 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "crawler/libraries.h"
 #include "crawler/options/config_file.h"
 #include "crawler/options/saving.h"
+#include "crawler/seed_inbox.h"
+#include "parse/seed_list.h"
 #include "parse/utf8.h"
 
 struct trawl {
@@ -16,6 +19,10 @@ struct trawl {
     text_list operands;
     counters counts;
     buffer error;
+    handlers added;
+    seed_inbox late_seeds;
+    /* Until `has_run`, guards the operands and the error against a thread that adds seeds. */
+    pthread_mutex_t start_lock;
     bool has_run;
 
     /* Two locks, so that a slow reader of the output holds up no message. */
@@ -26,7 +33,7 @@ struct trawl {
 
     atomic_bool stopping;
     int stop_fd;
-    int stop_fd_failure; /* an errno, for trawl_run to report */
+    int fd_failure; /* an errno, for trawl_run to report */
 };
 
 trawl *trawl_new(const char *command) {
@@ -38,8 +45,10 @@ trawl *trawl_new(const char *command) {
     option_values_init(&job->options);
     pthread_mutex_init(&job->message_lock, NULL);
     pthread_mutex_init(&job->output_lock, NULL);
+    pthread_mutex_init(&job->start_lock, NULL);
+    seed_inbox_init(&job->late_seeds);
     job->stop_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    job->stop_fd_failure = job->stop_fd < 0 ? errno : 0;
+    job->fd_failure = job->stop_fd < 0 || job->late_seeds.fd < 0 ? errno : 0;
     return job;
 }
 
@@ -50,6 +59,9 @@ void trawl_free(trawl *job) {
         close(job->stop_fd);
     pthread_mutex_destroy(&job->message_lock);
     pthread_mutex_destroy(&job->output_lock);
+    pthread_mutex_destroy(&job->start_lock);
+    seed_inbox_destroy(&job->late_seeds);
+    handlers_free(&job->added);
     option_values_free(&job->options);
     restoration_free(&job->restored);
     text_list_free(&job->operands);
@@ -85,13 +97,60 @@ static trawl_result refuse_operands(trawl *job, const char *fault) {
     return job_fail(job, TRAWL_USAGE, "%s; write: trawl %s %s", fault, info->name, info->operands);
 }
 
-trawl_result trawl_add(trawl *job, const char *operand) {
+static trawl_result add_operand(trawl *job, const char *operand) {
     if (!operand || !*operand)
         return refuse_operands(job, "an argument is empty");
     if (job->operands.count == job->command->most_operands)
         return refuse_operands(job, "too many arguments");
     text_list_add(&job->operands, span_of(operand));
     return TRAWL_OK;
+}
+
+static bool is_crawl(const trawl *job) {
+    return job->command->bit & (FOR_CRAWL | FOR_RESUME | FOR_RECRAWL);
+}
+
+static trawl_result add_late_seed(trawl *job, const char *text, problem *error) {
+    buffer storage = {0};
+    seed parsed;
+    bool is_valid = seed_parse(span_of(text), &storage, &parsed, error);
+    buffer_free(&storage);
+    if (!is_valid)
+        return TRAWL_USAGE;
+    return seed_inbox_put(&job->late_seeds, text) ? TRAWL_OK : TRAWL_STOPPED;
+}
+
+trawl_result trawl_add(trawl *job, const char *operand) {
+    problem error = {.text = "only a crawl takes more once it has started"};
+    pthread_mutex_lock(&job->start_lock);
+    bool has_run = job->has_run;
+    trawl_result result = TRAWL_USAGE;
+    if (has_run) {
+        result = is_crawl(job) ? add_late_seed(job, operand, &error) : result;
+    } else if (job->operands.count < job->command->fewest_operands ||
+               !seed_inbox_is_expecting(&job->late_seeds)) {
+        result = add_operand(job, operand);
+    } else if (add_late_seed(job, operand, &error) == TRAWL_OK) {
+        result = TRAWL_OK;
+    } else {
+        job_fail(job, result, "%s", error.text);
+    }
+    pthread_mutex_unlock(&job->start_lock);
+    if (has_run && result == TRAWL_USAGE)
+        job_say(job, TRAWL_WARNING, "%s", error.text);
+    return result;
+}
+
+bool trawl_keep_open(trawl *job, bool open) {
+    return is_crawl(job) && seed_inbox_keep_open(&job->late_seeds, open);
+}
+
+void trawl_add_admit_handler(trawl *job, trawl_admit_handler *handler, void *context) {
+    handler_list_add(&job->added.admit, (handler_entry){.admit = handler, .context = context});
+}
+
+void trawl_add_page_handler(trawl *job, trawl_page_handler *handler, void *context) {
+    handler_list_add(&job->added.page, (handler_entry){.page = handler, .context = context});
 }
 
 void trawl_on_message(trawl *job, trawl_message_handler *handler, void *context) {
@@ -104,16 +163,28 @@ void trawl_on_output(trawl *job, trawl_output_handler *handler, void *context) {
     job->output_context = context;
 }
 
-trawl_result trawl_run(trawl *job) {
+static trawl_result start(trawl *job) {
     if (job->has_run)
         return job_fail(job, TRAWL_USAGE, "a job runs only once; make another with trawl_new");
     if (job->operands.count < job->command->fewest_operands)
         return refuse_operands(job, "an argument is missing");
-    if (job->stop_fd < 0)
-        return job_fail(job, TRAWL_FAILED, "cannot start: %s", strerror(job->stop_fd_failure));
+    if (job->fd_failure)
+        return job_fail(job, TRAWL_FAILED, "cannot start: %s", strerror(job->fd_failure));
     job->has_run = true;
     buffer_free(&job->error);
-    return job->command->run(job);
+    return TRAWL_OK;
+}
+
+trawl_result trawl_run(trawl *job) {
+    pthread_mutex_lock(&job->start_lock);
+    trawl_result result = start(job);
+    pthread_mutex_unlock(&job->start_lock);
+    if (result != TRAWL_OK)
+        return result;
+    libraries_prepare();
+    result = job->command->run(job);
+    seed_inbox_close(&job->late_seeds);
+    return result;
 }
 
 void trawl_stop(trawl *job) {
@@ -149,6 +220,14 @@ const text_list *job_operands(const trawl *job) {
 
 counters *job_counters(trawl *job) {
     return &job->counts;
+}
+
+const handlers *job_handlers(const trawl *job) {
+    return &job->added;
+}
+
+seed_inbox *job_late_seeds(trawl *job) {
+    return &job->late_seeds;
 }
 
 saved_options job_save_options(const trawl *job) {

@@ -2,6 +2,7 @@
 #ifndef CRAWLER_JOB_H
 #define CRAWLER_JOB_H
 #include "crawler/counters.h"
+#include "crawler/handlers.h"
 #include "crawler/settings.h"
 #include "crawler/trawl.h"
 
@@ -12,6 +13,8 @@ bool job_was_given(const trawl *job, const char *option);
 const char *job_option_text(const trawl *job, const char *option);
 const text_list *job_operands(const trawl *job);
 counters *job_counters(trawl *job);
+const handlers *job_handlers(const trawl *job);
+struct seed_inbox *job_late_seeds(trawl *job);
 
 /* The options to keep in a crawl folder. Paths in them are absolute. */
 saved_options job_save_options(const trawl *job);

@@ -87,7 +87,8 @@ static bool load(resumption *plan, problem *error) {
     start_signature(job_settings(plan->job), signature);
     const char *judged_by = find_note(plan, NOTE_JUDGED_BY);
     bool has_seeds = seeds_first(plan->loader).length > 0;
-    plan->must_rejudge = has_seeds || !judged_by || strcmp(judged_by, signature) != 0;
+    plan->must_rejudge = has_seeds || job_handlers(plan->job)->admit.count || !judged_by ||
+                         strcmp(judged_by, signature) != 0;
     plan->has_new_agent = !span_ends_with(span_of(judged_by), span_of(strchr(signature, ' ')));
     if (plan->must_rejudge)
         journal_note(log, NOTE_JUDGED_BY, NULL);

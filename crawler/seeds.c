@@ -41,6 +41,7 @@ struct seed_loader {
 seed_loader *seeds_new(crawl *run) {
     seed_loader *loader = memory_zeroed(1, sizeof *loader);
     loader->run = run;
+    run->loader = loader;
     return loader;
 }
 
@@ -232,4 +233,40 @@ bool seeds_load(seed_loader *loader, problem *error) {
         journal_note(loader->run->commons.log, NOTE_FILES_LEFT, NULL);
     }
     return true;
+}
+
+/* trawl_add has checked them. */
+static bool take_late(seed_loader *loader) {
+    text_list late = seed_inbox_take(job_late_seeds(loader->run->commons.job));
+    bool has_any = late.count > 0;
+    problem unused;
+    for (size_t i = 0; i < late.count; i++)
+        seeds_add_typed(loader, late.items[i], &unused);
+    text_list_free(&late);
+    return has_any;
+}
+
+void seeds_await_first(seed_loader *loader) {
+    trawl *job = loader->run->commons.job;
+    seed_inbox *box = job_late_seeds(job);
+    struct pollfd news[] = {{job_stop_fd(job), POLLIN, 0}, {box->fd, POLLIN, 0}};
+    while (!take_late(loader) && seed_inbox_is_expecting(box) && !job_is_stopping(job))
+        poll(news, COUNT_OF(news), -1);
+}
+
+void seeds_load_late(seed_loader *loader) {
+    if (!take_late(loader) || add_ready(loader))
+        seed_inbox_settle(job_late_seeds(loader->run->commons.job));
+}
+
+/* The ledger may be only half restored by now, so they go into the note. */
+void seeds_save_late(seed_loader *loader) {
+    journal *log = loader->run->commons.log;
+    seed_inbox_close(job_late_seeds(loader->run->commons.job));
+    take_late(loader);
+    if (!loader->ready.length)
+        return;
+    if (loader->has_passwords)
+        journal_note(log, NOTE_PASSWORDS, "yes");
+    journal_note(log, NOTE_SEEDS_LEFT, seeds_left(loader));
 }

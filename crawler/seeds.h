@@ -5,6 +5,7 @@
 #define CRAWLER_SEEDS_H
 #include "crawler/crawl.h"
 #include "crawler/job.h"
+#include "crawler/seed_inbox.h"
 
 /* Notes that let a resume finish the loading, and one that says seeds held passwords. */
 #define NOTE_SEEDS_LEFT "seeds left"
@@ -30,4 +31,10 @@ const char *seeds_files_left(seed_loader *loader);
 
 /* Adds them all to the attached crawl, and removes the two notes unless the crawl was stopped. */
 bool seeds_load(seed_loader *loader, problem *error);
+
+/* For the seeds that trawl_add gives a running crawl. The first waits for one while the crawl is
+ * kept open. The last refuses any more, and leaves those not yet added for a resume. */
+void seeds_await_first(seed_loader *loader);
+void seeds_load_late(seed_loader *loader);
+void seeds_save_late(seed_loader *loader);
 #endif

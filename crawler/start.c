@@ -155,11 +155,16 @@ static void clear(beginning *plan) {
     buffer_free(&plan->path);
 }
 
+static trawl_result refuse_no_seeds(trawl *job) {
+    return job_fail(job, TRAWL_USAGE, "no seeds: give a URL, or a seed file with -i FILE");
+}
+
 static trawl_result begin_crawl(beginning *plan, trawl *job) {
     const text_list *typed = job_operands(job);
     problem error;
-    if (!typed->count && !job_settings(job)->seeds.count)
-        return job_fail(job, TRAWL_USAGE, "no seeds: give a URL, or a seed file with -i FILE");
+    if (!typed->count && !job_settings(job)->seeds.count &&
+        !seed_inbox_is_expecting(job_late_seeds(job)))
+        return refuse_no_seeds(job);
     if (!prepare(plan, job, &error))
         return job_fail(job, TRAWL_FAILED, "%s", error.text);
     for (size_t i = 0; i < typed->count; i++)
@@ -168,8 +173,12 @@ static trawl_result begin_crawl(beginning *plan, trawl *job) {
     if (!start_add_seed_files(job, plan->loader, &error))
         return job_fail(job, TRAWL_FAILED, "%s", error.text);
     if (!seeds_first(plan->loader).length)
+        seeds_await_first(plan->loader);
+    if (seeds_first(plan->loader).length)
+        return begin(plan, seeds_first(plan->loader));
+    if (job_is_stopping(job))
         return job_fail(job, TRAWL_STOPPED, "stopped before the first seed was read");
-    return begin(plan, seeds_first(plan->loader));
+    return refuse_no_seeds(job);
 }
 
 trawl_result run_crawl(trawl *job) {

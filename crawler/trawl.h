@@ -3,8 +3,13 @@
  * A `trawl` is one job: a crawl, or another command of the trawl program. Create it, set options by
  * their command-line names, give it its operands, run it once, and free it.
  *
+ * A `trawl_client` makes single requests, and answers each through a `trawl_future`.
+ *
  * Thread: a job belongs to one thread at a time, except where a function says "any thread".
- * Memory: string arguments are copied. The library keeps no global state, and never prints. */
+ *         Any number of jobs and clients may run at once.
+ * Memory: string arguments are copied. The library keeps no global state, and never prints.
+ *         Structs that it hands out are its own, and later releases may add fields at their ends.
+ */
 #ifndef TRAWL_H
 #define TRAWL_H
 #include <stdbool.h>
@@ -49,8 +54,15 @@ TRAWL_API trawl_result trawl_set(trawl *job, const char *name, const char *value
 /* The last value that an option was set to, else its default, else NULL. A switch is "true" or
  * NULL. Valid until the next trawl_set or trawl_run. */
 TRAWL_API const char *trawl_get(const trawl *job, const char *name);
-/* What follows the command on a command line: a seed URL for "crawl", a folder for "resume". */
+/* What follows the command on a command line: a seed URL for "crawl", a folder for "resume".
+ * While a crawl of any kind runs or is kept open, it takes further seeds, from any thread and from
+ * admit and page handlers. TRAWL_OK means that the seed is fetched or saved for a resume, and
+ * TRAWL_STOPPED that the crawl was over. During the run, why a seed is refused with TRAWL_USAGE
+ * goes to the message handler, not to trawl_error. */
 TRAWL_API trawl_result trawl_add(trawl *job, const char *operand);
+/* While it is kept open, a crawl that runs out of URLs waits for seeds. Budgets and trawl_stop
+ * still end it. False when it was over. Any thread. */
+TRAWL_API bool trawl_keep_open(trawl *job, bool open);
 TRAWL_API void trawl_on_message(trawl *job, trawl_message_handler *handler, void *context);
 TRAWL_API void trawl_on_output(trawl *job, trawl_output_handler *handler, void *context);
 
@@ -64,8 +76,89 @@ TRAWL_API const char *trawl_error(const trawl *job);
 /* A counter's value, or 0 when there is none of that name. Any thread. */
 TRAWL_API uint64_t trawl_counter(const trawl *job, const char *name);
 
-/* What help, manuals and completions are made from. Any thread. The library owns these structs,
- * and later releases may add fields at their ends. */
+typedef struct {
+    const char *name, *value;
+} trawl_header;
+
+/* No pointer is NULL unless it says so. */
+typedef struct {
+    const char *url;
+    int status;                  /* 0 when there was no response */
+    const trawl_header *headers; /* in the order received; NULL when there are none */
+    size_t header_count;
+    const char *type; /* the media type in lower case, sniffed if the server named none */
+    const char *body; /* without its content coding, in its own charset; a NUL follows it */
+    size_t length;
+    bool truncated;
+    const char *location; /* where a redirect leads, as an absolute URL; else NULL */
+    const char *error;    /* NULL, or a stable word such as "dns" or "timeout" */
+    const char *error_detail;
+} trawl_response;
+
+/* The first value of a header, whatever its letter case, or NULL. The response owns it. */
+TRAWL_API const char *trawl_response_header(const trawl_response *response, const char *name);
+
+/* Handlers run in the order added. Each returns NULL to pass the URL or page on, or else its reason
+ * not to, which "why" shows and which is copied before that thread calls a handler again. Their
+ * arguments last for the call. */
+typedef struct trawl_page trawl_page;
+
+/* Decides on each URL, seeds apart, that the options admit. Any thread may call it, but one at a
+ * time and while the crawl waits: keep it quick. */
+typedef const char *trawl_admit_handler(void *context, const char *url, const char *parent,
+                                        unsigned depth);
+/* Sees each URL that is about to get a line, failures and redirects too. A page that it drops gets
+ * no line and no WARC record, but its links are followed. Worker threads call it, many at once. */
+typedef const char *trawl_page_handler(void *context, const trawl_response *response,
+                                       trawl_page *page);
+/* Call these before trawl_run. */
+TRAWL_API void trawl_add_admit_handler(trawl *job, trawl_admit_handler *handler, void *context);
+TRAWL_API void trawl_add_page_handler(trawl *job, trawl_page_handler *handler, void *context);
+
+/* Both set `extra.NAME` in the page's line. False when `json` is not one valid JSON value. */
+TRAWL_API void trawl_page_set_text(trawl_page *page, const char *name, const char *text);
+TRAWL_API bool trawl_page_set_json(trawl_page *page, const char *name, const char *json);
+/* Resolves and judges it like a link on the page. False when it is no http or https URL. */
+TRAWL_API bool trawl_page_add_link(trawl_page *page, const char *link);
+
+/* The client sends GET requests as they are given: it follows no redirect, tries nothing twice, and
+ * knows nothing of robots.txt or delays. Any thread may call all that follows. */
+typedef struct trawl_client trawl_client;
+typedef struct trawl_future trawl_future;
+
+/* `options` is NULL, or a list that ends with NULL, such as {"max-time=5s", "insecure", NULL}.
+ * On failure, writes why to `error` as snprintf does, and returns NULL. */
+TRAWL_API trawl_client *trawl_client_new(const char *const *options, char *error,
+                                         size_t error_size);
+/* Completes the open futures, which outlive it, and waits for the handlers on its threads. Accepts
+ * NULL. Not from a future's handler, nor while another thread of the program's submits. */
+TRAWL_API void trawl_client_free(trawl_client *client);
+
+/* Returns at once, and never NULL. The future completes exactly once, with a response whose `error`
+ * may also be "invalid_url", "private_address" or "cancelled". Free it with trawl_future_free. */
+TRAWL_API trawl_future *trawl_submit(trawl_client *client, const char *url_text);
+/* The same, but returns when the future is complete. */
+TRAWL_API trawl_future *trawl_fetch(trawl_client *client, const char *url_text);
+
+/* Runs on one of the client's threads, on the one that cancels or frees, or, when the future was
+ * complete already, within trawl_future_then. It may submit, cancel and free futures, but must not
+ * wait for one. The response lasts for the call. */
+typedef void trawl_future_handler(void *context, uint64_t id, const trawl_response *response);
+
+/* A client numbers its requests from 1. */
+TRAWL_API uint64_t trawl_future_id(const trawl_future *future);
+/* The future owns the response. NULL when the time ran out, which does not end the request.
+ * A timeout of 0 only looks, and a negative one waits for as long as it takes. */
+TRAWL_API const trawl_response *trawl_future_wait(trawl_future *future, int timeout_ms);
+/* False when the future has a handler already. */
+TRAWL_API bool trawl_future_then(trawl_future *future, trawl_future_handler *handler,
+                                 void *context);
+/* Completes it as "cancelled" and abandons the request. False when it was complete already. */
+TRAWL_API bool trawl_future_cancel(trawl_future *future);
+/* An open request goes on, and its handler is still called. Accepts NULL. */
+TRAWL_API void trawl_future_free(trawl_future *future);
+
+/* What help, manuals and completions are made from. Any thread. */
 typedef struct {
     const char *name;
     const char *operands; /* such as "[URL...]" */

@@ -46,20 +46,25 @@ static void *work(void *context) {
     return NULL;
 }
 
-/* 0 or an errno. New threads inherit the signal mask. */
-static int start_workers(pool *workers, unsigned size) {
+int thread_start(pthread_t *thread, void *(*run)(void *context), void *context) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(thread, NULL, run, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure;
+}
+
+/* 0 or an errno. */
+static int start_workers(pool *workers, unsigned size) {
     int failure = 0;
     while (workers->size < size && !failure) {
         worker *member = &workers->members[workers->size];
         *member = (worker){.owner = workers, .index = workers->size};
-        failure = pthread_create(&member->thread, NULL, work, member);
+        failure = thread_start(&member->thread, work, member);
         if (!failure)
             workers->size++;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure;
 }
 

@@ -3,6 +3,8 @@
  * Thread: any thread may submit. Workers block every signal. */
 #ifndef REACTOR_POOL_H
 #define REACTOR_POOL_H
+#include <pthread.h>
+
 #include "parse/base/list.h"
 #include "parse/base/problem.h"
 
@@ -18,4 +20,7 @@ pool *pool_new(unsigned size, problem *error);
 void pool_free(pool *workers); /* accepts NULL; finishes the queued jobs first */
 /* Takes every job in the list, with one wake-up for the batch, and leaves the list empty. */
 void pool_submit(pool *workers, list *jobs);
+
+/* pthread_create for a thread that blocks every signal, and so leaves them to the program's own. */
+int thread_start(pthread_t *thread, void *(*run)(void *context), void *context);
 #endif

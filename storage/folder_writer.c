@@ -228,7 +228,8 @@ bool folder_writer_finish(folder_writer *writer, const journal_page *page) {
     size_t line_length = 0;
     if (page->line.length && !add_line(writer, page->line, warc_offset, &line_length))
         return false;
-    writer->record.totals.responses += line_length && page->status;
+    writer->record.totals.responses +=
+        page->status && page->row && !(page->row->flags & URL_UNLISTED);
     count_out(writer, page->row, URL_QUEUED, SKIP_NONE);
     return log_change(writer, page, line_length);
 }

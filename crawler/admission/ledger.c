@@ -41,6 +41,15 @@ void ledger_free(ledger *book) {
     free(book);
 }
 
+void ledger_consult(ledger *book, const handlers *added) {
+    book->added = added->admit.count ? added : NULL;
+}
+
+skip_reason ledger_ask_handlers(ledger *book, const url_row *row) {
+    bool is_exempt = !book->added || row->flags & URL_SEED;
+    return is_exempt || handlers_admit(book->added, row, &book->rule) ? SKIP_NONE : SKIP_EXCLUDED;
+}
+
 void ledger_count(ledger *book, const url_row *row, skip_reason reason, int64_t change) {
     if (row->flags & URL_UNLISTED)
         return;
@@ -63,7 +72,7 @@ skip_reason ledger_judge(ledger *book, const url_row *row, const url *link) {
     skip_reason reason = rules_judge(&book->rules, row, link, &book->rule);
     if (!reason && may_be_trap(row) && traps_cut(book->trap_rules, link, row->trail, &book->rule))
         return SKIP_TRAP;
-    return reason;
+    return reason ? reason : ledger_ask_handlers(book, row);
 }
 
 bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerprint) {
@@ -218,7 +227,9 @@ void ledger_finish(ledger *book, const journal_page *page) {
     if (!page->row || page->row->flags & URL_UNLISTED)
         return;
     ledger_count(book, page->row, SKIP_NONE, -1);
-    counter_add(book->counts, page->row->state == URL_FAILED ? COUNTER_FAILED : COUNTER_FETCHED, 1);
+    if (page->row->state != URL_CLOSED)
+        counter_add(book->counts, page->row->state == URL_FAILED ? COUNTER_FAILED : COUNTER_FETCHED,
+                    1);
 }
 
 bool ledger_is_seed_origin(ledger *book, span origin) {

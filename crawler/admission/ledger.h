@@ -5,6 +5,7 @@
 #ifndef CRAWLER_ADMISSION_LEDGER_H
 #define CRAWLER_ADMISSION_LEDGER_H
 #include "crawler/counters.h"
+#include "crawler/handlers.h"
 #include "crawler/settings.h"
 #include "parse/links.h"
 #include "storage/journal.h"
@@ -21,6 +22,8 @@ typedef struct {
 ledger *ledger_new(const settings *options, journal *log, const folder_totals *totals,
                    counters *counts, ledger_outlet outlet, problem *error);
 void ledger_free(ledger *book); /* accepts NULL */
+/* Gives the admit handlers, which it borrows, the last word. Call it before adding any URL. */
+void ledger_consult(ledger *book, const handlers *added);
 
 /* `flags` may hold URL_BARE and URL_VOUCHED. Returns whether the crawl did not know the seed. */
 bool ledger_add_seed(ledger *book, span location, uint32_t flags);

@@ -44,7 +44,7 @@ static skip_reason judge_again(ledger *book, const url_row *row, const url *link
     if (!reason && may_be_trap(row) &&
         traps_cut_again(book->trap_rules, link, row->trail, &book->rule))
         return SKIP_TRAP;
-    return reason;
+    return reason ? reason : ledger_ask_handlers(book, row);
 }
 
 void ledger_rejudge(ledger *book, const url_row *row, bool has_new_agent) {

@@ -30,6 +30,7 @@ enum {
 struct ledger {
     pthread_mutex_t lock;
     admission_rules rules;
+    const handlers *added; /* NULL without an admit handler */
     traps *trap_rules;
     seen_set *seen;
     journal *log;
@@ -68,6 +69,8 @@ static inline uint64_t row_fingerprint(const url_row *row) {
 void ledger_count(ledger *book, const url_row *row, skip_reason reason, int64_t change);
 /* Whether a URL in `state` could fare better, or at all, now that it is found at `depth`. */
 bool ledger_may_improve(const ledger *book, uint8_t state, uint32_t depth);
+/* The admit handlers' verdict on a URL that the rules have let through. */
+skip_reason ledger_ask_handlers(ledger *book, const url_row *row);
 /* All the rules' verdict; the ledger's `rule` then holds what decided. */
 skip_reason ledger_judge(ledger *book, const url_row *row, const url *link);
 /* Judges the row and records the result. Returns whether it is now queued, and so to be delivered.

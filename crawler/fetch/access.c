@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "parse/base/table.h"
+#include "parse/domain.h"
 #include "storage/seen.h"
 
 typedef struct {
@@ -96,4 +97,25 @@ const char *access_cookie_text(const site_access *sites) {
 
 const http_cookie_file *access_cookie_file(const site_access *sites) {
     return sites->cookie_file;
+}
+
+http_settings access_http_settings(const settings *options, buffer *agent) {
+    buffer_append(agent, SPAN("trawl/" TRAWL_VERSION_TEXT));
+    if (options->contact)
+        buffer_printf(agent, " (%s)", options->contact);
+    return (http_settings){
+        .user_agent = options->user_agent ? options->user_agent : buffer_text(agent),
+        .proxy = options->proxy,
+        .cacert = options->cacert,
+        .insecure = options->insecure,
+        .connect_timeout_ms = options->connect_timeout,
+        .stall_timeout_ms = options->timeout,
+        .max_time_ms = options->max_time,
+        .rate = options->limit_rate == UNSET ? NULL : http_rate_new((uint64_t)options->limit_rate)};
+}
+
+bool access_looks_private(span host) {
+    address literal;
+    return address_parse(host, &literal) ? address_is_private(&literal)
+                                         : !domain_has_public_tld(host);
 }

@@ -22,4 +22,9 @@ const resolve_rule *access_fixed_addresses(const site_access *sites, span host, 
 /* -b is either "name=value" pairs for the seeds' origins, or a file. The other is NULL. */
 const char *access_cookie_text(const site_access *sites);
 const http_cookie_file *access_cookie_file(const site_access *sites);
+
+/* All but the fields that the options leave open. Borrows `agent`; the caller frees the `rate`. */
+http_settings access_http_settings(const settings *options, buffer *agent);
+/* For a host that only the proxy resolves, so that its name is all there is to judge. */
+bool access_looks_private(span host);
 #endif

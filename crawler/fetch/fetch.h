@@ -2,6 +2,7 @@
 #ifndef CRAWLER_FETCH_FETCH_H
 #define CRAWLER_FETCH_FETCH_H
 #include "crawler/fetch/visit.h"
+#include "crawler/response.h"
 
 /* How long an origin that was found dead, or without a readable robots.txt, is left alone. */
 enum {
@@ -19,8 +20,7 @@ void transfer_cancel_all(frontier *part);
 /* outcome.c: learns from a try, then retries the visit, follows its redirect or finishes it. */
 void outcome_apply(visit *item);
 
-/* redirect.c. False when the response is no redirect that can be followed. */
-bool redirect_find_target(visit *item);
+/* redirect.c, once the page has its `location`. */
 void redirect_follow(visit *item);
 /* Unlinks the held redirect that led to the visit, if there is one. */
 visit *redirect_take_previous_hop(visit *item);

@@ -162,7 +162,7 @@ void outcome_apply(visit *item) {
         visit_retry(item, retry_at_ms);
     } else if (page->role != PAGE_URL) {
         robots_received(item);
-    } else if (redirect_find_target(item)) {
+    } else if (response_find_redirect(&page->response, &item->location, &page->location)) {
         redirect_follow(item);
     } else {
         visit_finish(item);

@@ -7,38 +7,11 @@
 
 #include "crawler/admission/rules.h"
 #include "parse/domain.h"
-#include "parse/headers.h"
 #include "storage/seen.h"
 
 enum {
     MOST_HELD = 4096
 };
-
-static bool is_redirect(int status) {
-    return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
-}
-
-/* Browsers escape the raw bytes of a Location, whatever encoding they are in. */
-static void escape_high_bytes(span text, buffer *out) {
-    for (size_t i = 0; i < text.length; i++)
-        if (text.data[i] & 0x80)
-            buffer_printf(out, "%%%02X", (unsigned char)text.data[i]);
-        else
-            buffer_push(out, text.data[i]);
-}
-
-bool redirect_find_target(visit *item) {
-    fetched_page *page = &item->page;
-    if (!is_redirect(page->response.status))
-        return false;
-    buffer reference = {0};
-    escape_high_bytes(headers_find(buffer_span(&page->response.head), SPAN("Location")),
-                      &reference);
-    bool found = reference.length && url_parse(buffer_span(&reference), &item->location, NULL,
-                                               &page->location) == URL_OK;
-    buffer_free(&reference);
-    return found;
-}
 
 visit *redirect_take_previous_hop(visit *item) {
     visit *hop = item->previous_hop;

@@ -5,8 +5,6 @@
 
 #include <sys/param.h>
 
-#include "parse/domain.h"
-
 enum {
     SHORTEST_TTL_MS = 1000,
     LONGEST_TTL_MS = 60 * 60 * 1000,
@@ -75,14 +73,9 @@ static void on_answer(dns_lookup *lookup, const dns_answer *answer) {
     host_wake(owner);
 }
 
-/* The proxy resolves the name, so all that can be judged here is the name itself. */
 static void judge_for_proxy(host *owner, origin *place, bool has_fixed_addresses) {
-    address literal;
-    span name = span_of(owner->name);
-    bool looks_private =
-        address_parse(name, &literal) ? address_is_private(&literal) : !domain_has_public_tld(name);
     place->addresses_until_ms = INT64_MAX;
-    if (looks_private && !may_be_private(owner, has_fixed_addresses))
+    if (access_looks_private(span_of(owner->name)) && !may_be_private(owner, has_fixed_addresses))
         refuse(owner, place, "a private address, or has a name that only a private network knows");
 }
 

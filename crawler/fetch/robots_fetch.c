@@ -118,7 +118,9 @@ void robots_received(visit *request) {
         robots_give_up(request, response->error, response->detail);
         return;
     }
-    if (request->page.row.hops < MOST_REDIRECTS && redirect_find_target(request) &&
+    if (request->page.row.hops < MOST_REDIRECTS &&
+        response_find_redirect(&request->page.response, &request->location,
+                               &request->page.location) &&
         request->page.location.length <= MAX_URL_LENGTH) {
         url_row row = {.url = buffer_span(&request->page.location),
                        .hops = request->page.row.hops + 1};

@@ -104,7 +104,7 @@ static void on_processed(loop_message *message) {
     }
     if (item->page.role == PAGE_ROBOTS)
         robots_conclude(item);
-    if (item->has_ticket && !(item->page.row.flags & URL_UNLISTED)) {
+    if (item->has_ticket && !(item->page.row.flags & URL_UNLISTED) && !item->page.was_dropped) {
         budget_spend_ticket(commons_of(item)->limits, owner->node.key);
         item->has_ticket = false;
     }

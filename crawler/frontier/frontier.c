@@ -1,8 +1,6 @@
 /* A frontier's thread, from its start to its orderly end. */
 #include "crawler/frontier/frontier_state.h"
 
-#include <signal.h>
-
 #include "crawler/fetch/fetch.h"
 
 enum {
@@ -101,12 +99,8 @@ static void *run(void *context) {
 }
 
 bool frontier_start(frontier *part, problem *error) {
-    sigset_t all, before;
-    sigfillset(&all);
     part->queues.space = part->commons->space;
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int code = pthread_create(&part->thread, NULL, run, part);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int code = thread_start(&part->thread, run, part);
     part->has_thread = code == 0;
     return part->has_thread ||
            problem_set(error, "cannot start a thread: %s; ask for fewer --reactors",

@@ -77,6 +77,8 @@ static void say_skipped(inspection *look, const url_row *row) {
                    SPAN_ARGS(row->detail));
     if (row->reason == SKIP_DEPTH)
         inspection_say(look, "To change that: --depth %" PRIu32 " or more", row->depth);
+    else if (span_starts_with(row->detail, SPAN(REFUSED_BY_HANDLER)))
+        inspection_say(look, "To change that: resume it from the program, with another handler");
     else
         inspection_say(look, "To change that: %s", skip_reason_cure(row->reason));
 }

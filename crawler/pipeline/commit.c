@@ -59,9 +59,9 @@ bool step_commit(page_work *work) {
         return false;
     }
     url_row row = page->row;
-    row.state = row.flags & URL_UNLISTED ? URL_CLOSED
-                : page->response.error   ? URL_FAILED
-                                         : URL_FETCHED;
+    row.state = row.flags & URL_UNLISTED || page->was_dropped ? URL_CLOSED
+                : page->response.error                        ? URL_FAILED
+                                                              : URL_FETCHED;
     journal_page entry = {.row = page->role == PAGE_URL ? &row : NULL,
                           .line = buffer_span(&work->line),
                           .status = page->response.status,

@@ -17,7 +17,8 @@ static bool may_hold_links(const fetched_page *page) {
 }
 
 bool earlier_is_enough(const page_work *work, const fetched_page *page) {
-    return page->earlier.has_body || (!work->parts->keeps_bodies && !may_hold_links(page));
+    return page->earlier.has_body ||
+           (!work->parts->keeps_bodies && !work->has_handlers && !may_hold_links(page));
 }
 
 bool step_reuse_earlier(page_work *work) {

@@ -1,11 +1,9 @@
 /* The steps that read a response: decoding, and the links of pages, sitemaps and robots.txt. */
 #include "crawler/pipeline/steps.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "crawler/admission/filters.h"
 #include "crawler/job.h"
+#include "crawler/response.h"
 #include "parse/sitemap.h"
 
 /* The protocol allows 50 MB. A larger seed is some other download, and stays out of memory. */
@@ -28,22 +26,6 @@ static bool may_be_sitemap(const fetched_page *page) {
                                               page->body.length <= LARGEST_SEED_SITEMAP));
 }
 
-static void note_decoding(page_work *work, uint64_t limit) {
-    http_response *response = &work->page->response;
-    if (response->error || work->content->decoded == DECODE_OK)
-        return;
-    if (work->content->decoded == DECODE_TOO_LARGE) {
-        response->error = FETCH_TOO_LARGE;
-        snprintf(response->detail, sizeof response->detail,
-                 "the decoded body passes %" PRIu64 " bytes; a greater --max-body reads it all",
-                 limit);
-    } else {
-        response->error = FETCH_DECODE;
-        snprintf(response->detail, sizeof response->detail,
-                 "the body does not decode as its Content-Encoding says");
-    }
-}
-
 bool step_decode(page_work *work) {
     fetched_page *page = work->page;
     if (!page->response.status || work->earlier_record)
@@ -53,10 +35,11 @@ bool step_decode(page_work *work) {
                             .body = blob_source(&page->body),
                             .max_bytes = page_body_limit(page, work->options),
                             .partial = page->truncated != NULL,
-                            .keep_other = page->role == PAGE_ROBOTS || may_be_sitemap(page)};
+                            .keep_other = work->has_handlers || page->role == PAGE_ROBOTS ||
+                                          may_be_sitemap(page)};
     document_load(work->content, &input);
     work->has_content = true;
-    note_decoding(work, input.max_bytes);
+    response_note_decoding(&page->response, work->content->decoded, input.max_bytes);
     return true;
 }
 

@@ -17,9 +17,9 @@ struct pipeline {
     page_work workers[];
 };
 
-static page_step *const url_steps[] = {step_reuse_earlier, step_decode,  step_extract,
-                                       step_admit_links,   step_archive, step_serialise,
-                                       step_commit,        NULL};
+static page_step *const url_steps[] = {
+    step_reuse_earlier, step_decode,    step_extract,   step_admit_links, step_call_handlers,
+    step_archive,       step_serialise, step_add_extra, step_commit,      NULL};
 static page_step *const robots_steps[] = {step_decode, step_read_robots, step_archive, step_commit,
                                           NULL};
 static page_step *const detour_steps[] = {step_archive, step_commit, NULL};
@@ -33,6 +33,7 @@ pipeline *pipeline_new(const pipeline_parts *parts) {
         pages->workers[i] =
             (page_work){.parts = &pages->parts,
                         .options = job_settings(parts->job),
+                        .has_handlers = job_handlers(parts->job)->page.count > 0,
                         .content = document_new(),
                         .archiver = parts->keeps_bodies ? warc_writer_new(parts->space) : NULL};
     return pages;
@@ -58,7 +59,8 @@ static void process(pool_job *job, unsigned worker) {
     if (work->has_capture)
         blob_clear(&work->capture.records);
     json_decref(work->earlier_record);
-    work->earlier_record = NULL;
+    json_decref(work->extra);
+    work->earlier_record = work->extra = NULL;
     work->has_content = work->has_capture = work->is_unchanged = false;
     work->link_flags = 0;
     buffer_recycle(&work->line);

@@ -35,6 +35,7 @@ typedef struct {
 
     robots *rules;       /* out, for PAGE_ROBOTS with a 2xx status */
     bool needs_download; /* out: it was not modified, but the earlier copy is gone */
+    bool was_dropped;    /* out: by a page handler, so it has no line */
 
     pipeline *owner;
     pool_job job;

@@ -14,6 +14,7 @@ typedef struct {
     document *content;
     warc_writer *archiver;
     buffer line, text;
+    bool has_handlers;
 
     fetched_page *page;
     bool has_content; /* `content` describes this page */
@@ -21,14 +22,15 @@ typedef struct {
     bool is_unchanged;
     uint32_t link_flags;
     json_t *earlier_record; /* of an unchanged page whose body was not kept */
+    json_t *extra;          /* what handlers added: quoted names, each with its JSON text */
     warc_capture capture;
 } page_work;
 
-/* False ends the chain, with nothing committed. */
+/* False ends the chain. */
 typedef bool page_step(page_work *work);
 
 page_step step_reuse_earlier, step_decode, step_extract, step_read_robots, step_admit_links,
-    step_archive, step_serialise, step_commit;
+    step_call_handlers, step_archive, step_serialise, step_add_extra, step_commit;
 
 /* Whether a 304 for the page would leave nothing missing from this crawl. */
 bool earlier_is_enough(const page_work *work, const fetched_page *page);
