@@ -110,8 +110,10 @@ bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerpr
 /* Enters a seed or the target of a seed's redirect. A resume rebuilds the scope from such rows,
  * or from a note where the URL has a row already. */
 static bool enter_start(ledger *book, url_row *row, const url *start) {
+    uint64_t fingerprint = row_fingerprint(row);
+    seen_prefetch(book->seen, fingerprint);
     bool widened = scope_widen(book->rules.area, start, row->flags);
-    bool queued = ledger_enter(book, row, start, row_fingerprint(row));
+    bool queued = ledger_enter(book, row, start, fingerprint);
     if (widened && !row->id) {
         buffer name = {0};
         char flags[16];

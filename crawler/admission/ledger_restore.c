@@ -26,9 +26,10 @@ void ledger_restore_note(ledger *book, const char *name, const char *value) {
 void ledger_restore(ledger *book, const url_row *row, bool deliver) {
     url link = url_split(row->url);
     pthread_mutex_lock(&book->lock);
-    remember(book, row);
+    seen_prefetch(book->seen, row_fingerprint(row));
     if (row->flags & (URL_SEED | URL_SEED_REDIRECT))
         scope_widen(book->rules.area, &link, row->flags);
+    remember(book, row);
     if (row->state != URL_SKIPPED)
         traps_admit(book->trap_rules, &link, row->trail);
     if (row->state == URL_QUEUED && deliver)

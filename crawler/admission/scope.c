@@ -68,33 +68,44 @@ static span directory_of(span path) {
 }
 
 /* A place's key is chained over its path's segments, so one pass tries all of a link's prefixes. */
-static bool add_place(scope *area, span host, uint16_t port, span path) {
+static uint64_t place_key(scope *area, span host, uint16_t port, span path) {
     uint64_t key = key_of(host_without_www(host), port);
     for (span rest = span_skip(path, 1); rest.length; area->has_paths = true)
         key = key_of(span_cut(&rest, '/'), key);
-    return add(area, key);
+    return key;
 }
 
-static bool add_area(scope *area, const url *start, bool foreign) {
+/* Returns how many keys it wrote: two at most. */
+static size_t area_keys(scope *area, const url *start, bool foreign, uint64_t *keys) {
     if (area->mode == SCOPE_ANY)
-        return false;
-    if (area->mode == SCOPE_DOMAIN && !foreign)
-        return add(area, key_of(domain_registered(start->host), KEY_DOMAIN));
+        return 0;
+    if (area->mode == SCOPE_DOMAIN && !foreign) {
+        keys[0] = key_of(domain_registered(start->host), KEY_DOMAIN);
+        return 1;
+    }
     span path = foreign                      ? start->path
                 : area->mode == SCOPE_PREFIX ? directory_of(start->path)
                                              : SPAN("/");
-    bool changed = add_place(area, start->host, DEFAULT_PORTS, path);
-    if (port_key(start) != DEFAULT_PORTS)
-        changed |= add_place(area, start->host, start->port, path);
-    return changed;
+    keys[0] = place_key(area, start->host, DEFAULT_PORTS, path);
+    if (port_key(start) == DEFAULT_PORTS)
+        return 1;
+    keys[1] = place_key(area, start->host, start->port, path);
+    return 2;
 }
 
 bool scope_widen(scope *area, const url *start, uint32_t flags) {
-    bool changed = add_area(area, start, flags & URL_FOREIGN);
+    uint64_t keys[4];
+    size_t count = area_keys(area, start, flags & URL_FOREIGN, keys);
     if (flags & URL_SEED)
-        changed |= add(area, key_of(start->origin, KEY_ORIGIN));
+        keys[count++] = key_of(start->origin, KEY_ORIGIN);
     if (flags & URL_VOUCHED)
-        changed |= add(area, key_of(start->host, KEY_VOUCHED));
+        keys[count++] = key_of(start->host, KEY_VOUCHED);
+    /* With millions of seeds each key is a cache miss, and they can be waited for together. */
+    for (size_t i = 0; i < count; i++)
+        seen_prefetch(area->keys, keys[i]);
+    bool changed = false;
+    for (size_t i = 0; i < count; i++)
+        changed |= add(area, keys[i]);
     return changed;
 }
 

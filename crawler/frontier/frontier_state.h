@@ -15,6 +15,7 @@ typedef struct {
     pthread_cond_t emptied;
     buffer rows;
     loop_message arrived;
+    loop_timer gathering;
     buffer taken; /* the frontier's own; it swaps the two */
 } inbox;
 

@@ -7,6 +7,7 @@
 #include "storage/seen.h"
 
 enum {
+    GATHER_MS = 2,
     INBOX_ROOM = 2 << 20,
     BUSY_HOSTS = 50000,
     BUSY_HOSTS_PER_SLOT = 4
@@ -29,8 +30,7 @@ static void take_in(frontier *part, const url_row *row) {
     part->waiting_hosts.count++;
 }
 
-static void on_arrival(loop_message *message) {
-    frontier *part = CONTAINER_OF(message, frontier, incoming.arrived);
+static void empty_inbox(frontier *part) {
     inbox *box = &part->incoming;
     pthread_mutex_lock(&box->lock);
     buffer rows = box->rows;
@@ -46,6 +46,20 @@ static void on_arrival(loop_message *message) {
     box->taken = rows;
 }
 
+static void on_gathered(loop_timer *timer) {
+    empty_inbox(CONTAINER_OF(timer, frontier, incoming.gathering));
+}
+
+/* While a crawl is loading nobody waits for the rows, and waking for each would slow the loader. */
+static void on_arrival(loop_message *message) {
+    frontier *part = CONTAINER_OF(message, frontier, incoming.arrived);
+    if (part->is_open || part->is_closing)
+        empty_inbox(part);
+    else
+        loop_timer_start(part->reactor, &part->incoming.gathering,
+                         loop_now_ms(part->reactor) + GATHER_MS);
+}
+
 /* The turn that delivered the chunk ends with a refill. */
 static void on_bucket_loaded(url_queue *bucket) {
     (void)bucket;
@@ -55,6 +69,7 @@ void intake_init(frontier *part) {
     pthread_mutex_init(&part->incoming.lock, NULL);
     pthread_cond_init(&part->incoming.emptied, NULL);
     part->incoming.arrived.deliver = on_arrival;
+    part->incoming.gathering.fire = on_gathered;
     for (size_t i = 0; i < OVERFLOW_BUCKETS; i++)
         part->waiting_hosts.buckets[i] =
             (url_queue){.store = &part->queues, .loaded = on_bucket_loaded};
