@@ -6,7 +6,7 @@ install(TARGETS trawl trawl_static)
 install(TARGETS trawl_shared EXPORT trawl INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES crawler/trawl.h TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(DIRECTORY docs/ TYPE DOC)
+install(DIRECTORY docs/ examples TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/trawl)
 install(EXPORT trawl NAMESPACE trawl:: FILE trawlConfig.cmake DESTINATION ${package_folder})

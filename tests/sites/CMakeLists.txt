@@ -3,3 +3,14 @@ foreach(site python postgresql sqlite)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/documentation_test ${PROJECT_BINARY_DIR}/trawl ${site})
   set_tests_properties(sites_${site} PROPERTIES LABELS sites TIMEOUT 300)
 endforeach()
+
+foreach(way installed fetched package)
+  add_test(NAME sites_library_${way}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library_test ${PROJECT_BINARY_DIR} ${way})
+  set_tests_properties(sites_library_${way} PROPERTIES LABELS sites TIMEOUT 600)
+endforeach()
+
+# Holds the examples to the project's warnings, and shows them to clang-tidy.
+file(GLOB example_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
+add_library(examples OBJECT ${example_sources})
+target_include_directories(examples PRIVATE ${PROJECT_BINARY_DIR}/include)

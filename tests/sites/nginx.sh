@@ -45,6 +45,18 @@ END
     until [[ -s $1/nginx.pid ]]; do sleep 0.02; done
 }
 
+# start_nginx_anywhere FOLDER SERVER-BLOCKS: the same, with a free port for {port} and the next for
+# {port+1}, as nginx cannot pick one itself. Sets `port`.
+start_nginx_anywhere() {
+    local blocks
+    for _ in {1..10}; do
+        port=$((10000 + RANDOM % 20000))
+        blocks=${2//'{port}'/$port}
+        start_nginx "$1" "${blocks//'{port+1}'/$((port + 1))}" && return
+    done
+    die "nginx did not start: $(tail -n 3 "$1/error.log")"
+}
+
 # stop_nginx FOLDER: does nothing when none runs there.
 stop_nginx() {
     [[ -s $1/nginx.pid ]] || return 0
