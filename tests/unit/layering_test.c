@@ -11,7 +11,7 @@ typedef struct {
 } layer;
 
 static const layer layers[] = {
-    {"parse", "parse/"},
+    {"parse", "parse/ html_entities.inc"}, /* a table that the build generates */
     {"reactor", "reactor/ parse/"},
     {"storage", "storage/ parse/"},
     {"crawler", "crawler/ reactor/ storage/ parse/"},
