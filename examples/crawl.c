@@ -36,5 +36,5 @@ int main(int argc, char **argv) {
     else
         fprintf(stderr, "%s\n", trawl_error(job));
     trawl_free(job);
-    return result;
+    return (int)result;
 }

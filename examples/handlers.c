@@ -45,5 +45,5 @@ int main(int argc, char **argv) {
     if (result != TRAWL_OK)
         fprintf(stderr, "%s\n", trawl_error(job));
     trawl_free(job);
-    return result;
+    return (int)result;
 }
