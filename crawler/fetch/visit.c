@@ -29,6 +29,8 @@ visit *visit_new(host *owner, const url_row *row, page_role role) {
     item->location = url_split(page->row.url);
     item->owner = owner;
     item->place = host_origin(owner, &item->location);
+    if (row->flags & URL_SEED && !item->place->is_seeds)
+        origin_review_trust(owner, item->place, &item->location);
     owner->visits++;
     if (role == PAGE_URL)
         host_open_level(owner, row->depth);

@@ -221,17 +221,23 @@ void host_track_next_depth(host *owner) {
         host_close_level(owner, (uint32_t)before);
 }
 
+void origin_review_trust(const host *owner, origin *place, const url *location) {
+    const crawl_commons *commons = owner->owner->commons;
+    place->is_seeds = ledger_is_seed_origin(commons->book, location->origin);
+    place->credentials =
+        place->is_seeds ? access_credentials(commons->sites, location->origin) : NULL;
+    if (place->verdict.reason == SKIP_PRIVATE_ADDRESS)
+        place->verdict.until_ms = 0;
+}
+
 origin *host_origin(host *owner, const url *location) {
     for (origin *place = owner->origins; place; place = place->next)
         if (place->port == location->port && place->secure == location->secure)
             return place;
-    const crawl_commons *commons = owner->owner->commons;
     origin *place = memory_zeroed(1, sizeof *place);
     place->port = location->port;
     place->secure = location->secure;
-    place->is_seeds = ledger_is_seed_origin(commons->book, location->origin);
-    place->credentials =
-        place->is_seeds ? access_credentials(commons->sites, location->origin) : NULL;
+    origin_review_trust(owner, place, location);
     place->next = owner->origins;
     owner->origins = place;
     return place;

@@ -89,6 +89,8 @@ void host_close_level(host *owner, uint32_t depth);
 void host_track_next_depth(host *owner);
 
 origin *host_origin(host *owner, const url *location);
+/* Learns what a seed entitles the origin to. One may come long after a link has led there. */
+void origin_review_trust(const host *owner, origin *place, const url *location);
 void host_set_rules(host *owner, origin *place, robots *rules); /* takes the rules */
 /* One of `error` and `reason` is set. */
 __attribute__((format(printf, 5, 6))) void origin_condemn(origin *place, fetch_error error,

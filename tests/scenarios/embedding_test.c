@@ -76,6 +76,24 @@ SCENARIO(a_crawl_that_is_kept_open_waits_for_seeds) {
     trawl_free(job);
 }
 
+SCENARIO(a_late_seed_vouches_for_a_host_that_a_link_led_to) {
+    serve_html("a.example/", "<a href=//b.example:{port}/linked>b</a>");
+    trawl *job = new_job("crawl", full_url("a.example/"));
+    background run;
+    set(job, "scope", "any");
+    set(job, "header", "X-Token: t");
+    trawl_keep_open(job, true);
+    launch(&run, job);
+    await(trawl_counter(job, "skipped_private_address"));
+    assert_int_equal(trawl_add(job, expanded("http://x:y@b.example:{port}/seed")), TRAWL_OK);
+    trawl_keep_open(job, false);
+    assert_int_equal(join(&run), TRAWL_OK);
+    trawl_free(job);
+    assert_pages("a.example/ b.example/seed");
+    assert_string_equal(sent_header("/seed", "X-Token"), "t");
+    assert_string_equal(sent_header("/seed", "Authorization"), "Basic eDp5");
+}
+
 SCENARIO(a_crawl_that_waits_for_its_first_seed_can_be_ended) {
     for (int stops = 0; stops < 2; stops++) {
         trawl *job = new_job("crawl", NULL);
