@@ -125,7 +125,7 @@ static trawl_result serve(char **words, console *screen) {
     const char *first = asked.operands[0];
     if (first && strcmp(first, "help") == 0)
         return show_help(asked.operands[1]);
-    if (first && !asked.named && !looks_like_seed(first))
+    if (first && !asked.named && !asked.doubtful && !looks_like_seed(first))
         return refuse_command(first);
     if (asked.help)
         return show_help(asked.named ? first : NULL);

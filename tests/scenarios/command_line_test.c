@@ -23,6 +23,8 @@ SCENARIO(wrong_usage_is_one_line) {
     const char *const wrong[][2] = {
         {"{site}/ -o out --concurency 5", "did you mean --concurrency?"},
         {"{site}/ -o out --dept 1", "did you mean --depth?"},
+        {"--dept 1 {site}/ -o out", "did you mean --depth?"},
+        {"-Z word {site}/ -o out", "does not take -Z"},
         {"{site}/ -o out -c 0", "from 1 to"},
         {"{site}/ -o out -qZ", "does not take -Z"},
         {"{site}/ -output out", "needs two dashes: --output"},
