@@ -12,6 +12,7 @@ set(TRAWL_MODULES
   libssl
   libxml-2.0
   libxxhash
+  libzip
   libzstd
   sqlite3
   zlib)

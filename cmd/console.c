@@ -27,8 +27,9 @@ void console_open(console *screen) {
     *screen = (console){.lock = PTHREAD_MUTEX_INITIALIZER};
     screen->animated = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
     screen->colored = screen->animated && !(no_color && *no_color);
-    screen->output_may_show =
-        isatty(STDOUT_FILENO) || (fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode));
+    screen->output_is_terminal = isatty(STDOUT_FILENO);
+    screen->output_may_show = screen->output_is_terminal ||
+                              (fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode));
 }
 
 size_t console_width(int fd) {
@@ -72,6 +73,11 @@ void console_message(void *screen, trawl_level level, const char *text) {
 
 bool console_output(void *screen, const char *bytes, size_t length) {
     console *self = screen;
+    if (self->output_is_terminal && memchr(bytes, '\0', length)) {
+        self->binary_refused = true;
+        errno = EINVAL;
+        return false;
+    }
     if (self->output_may_show) {
         /* There is no knowing when `jq` will print, so the live line gives way for good. */
         pthread_mutex_lock(&self->lock);

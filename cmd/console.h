@@ -14,6 +14,8 @@ typedef struct {
     bool colored;
     bool output_may_show;      /* standard output may reach the terminal, if only through a pipe */
     atomic_bool output_closed; /* its reader has left, as `head` does */
+    bool output_is_terminal;
+    atomic_bool binary_refused; /* it would have garbled that terminal */
 } console;
 
 void console_open(console *screen);

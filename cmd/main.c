@@ -112,6 +112,8 @@ static trawl_result run(trawl *job, console *screen) {
     trawl_result result = trawl_run(job);
     progress_stop(display);
     signals_watch(NULL);
+    if (screen->binary_refused)
+        return complain(TRAWL_USAGE, "the output is binary, not for a terminal; add -o FILE");
     /* A reader that has seen enough is no failure. */
     if (screen->output_closed)
         return result == TRAWL_FINDINGS ? result : TRAWL_OK;

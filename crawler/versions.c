@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <unicode/uversion.h>
+#include <zip.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -39,6 +40,7 @@ size_t trawl_versions(char *out, size_t size) {
     add_version(&lines, "libxml2", LIBXML_DOTTED_VERSION);
     add_version(&lines, "libpsl", psl_get_version());
     add_version(&lines, "Jansson", jansson_version_str());
+    add_version(&lines, "libzip", zip_libzip_version());
     add_version(&lines, "zlib", zlibVersion());
     add_version(&lines, "Zstandard", ZSTD_versionString());
     int length = snprintf(out, size, "%s", buffer_text(&lines));

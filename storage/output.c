@@ -18,7 +18,8 @@ enum {
 };
 
 struct output {
-    output_target target;
+    output_target target; /* with its own copy of the path */
+    char *path;
     int fd;          /* -1 when `target.write` takes the bytes */
     file_path final; /* empty for a stream */
     file_path draft; /* empty when there is none to remove */
@@ -136,6 +137,7 @@ static bool open_stream(output *file, const char *path, problem *error) {
 output *output_open(output_target target, problem *error) {
     output *file = memory_zeroed(1, sizeof *file);
     file->target = target;
+    file->target.path = file->path = span_copy(span_of(target.path));
     file->fd = -1;
     if ((output_is_stream(target.path) ? open_stream : open_regular)(file, target.path, error))
         return file;
@@ -215,6 +217,7 @@ void output_free(output *file) {
     if (file->draft.text[0])
         unlink(file->draft.text);
     buffer_free(&file->pending);
+    free(file->path);
     free(file);
 }
 

@@ -76,7 +76,8 @@ document *page_load(const mapped_page *page, problem *error) {
     document_input input = {.url = record->url,
                             .max_bytes = record->bytes,
                             .partial = record->truncated || record->error.length,
-                            .keep_other = span_starts_with(record->content_type, SPAN("text/"))};
+                            .keep_other = span_starts_with(record->content_type, SPAN("text/")) ||
+                                          span_ends_with(record->content_type, SPAN("javascript"))};
     if (page_has_body(page) && !page_response(page, &response, &input.body, error))
         return NULL;
     input.head = response.head;

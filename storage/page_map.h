@@ -34,7 +34,7 @@ static inline bool page_has_body(const mapped_page *page) {
 
 /* The stored response, and its body in its content coding. The page must have one. */
 bool page_response(const mapped_page *page, warc_record *response, source *body, problem *error);
-/* The same after document_load, with `bytes` kept for HTML, CSS and plain text. A page without a
+/* The same after document_load, with `bytes` kept for HTML, text and scripts. A page without a
  * body gives an empty document. NULL on failure. */
 document *page_load(const mapped_page *page, problem *error);
 /* page_load, then document_scan with these flags and the crawl's robots agent. */

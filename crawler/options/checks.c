@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 #include "crawler/options/resolve_rule.h"
+#include "crawler/options/status_range.h"
 #include "crawler/settings.h"
+#include "parse/url.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -104,6 +106,19 @@ bool check_regex(const char *value, problem *why) {
 bool check_resolve_rule(const char *value, problem *why) {
     resolve_rule rule;
     return resolve_rule_parse(span_of(value), &rule, why);
+}
+
+bool check_status_range(const char *value, problem *why) {
+    status_range range;
+    return status_range_parse(span_of(value), &range) ||
+           refuse_value(span_of(value), "statuses such as 200,404,5xx,300-308", why);
+}
+
+bool check_web_url(const char *value, problem *why) {
+    buffer normal = {0};
+    url_result result = url_parse(span_of(value), NULL, NULL, &normal);
+    buffer_free(&normal);
+    return result == URL_OK || refuse_value(span_of(value), "an http:// or https:// URL", why);
 }
 
 static bool is_name_server(span text) {

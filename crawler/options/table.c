@@ -3,6 +3,7 @@
 #include "crawler/options/checks.h"
 #include "crawler/options/spelling.h"
 #include "crawler/settings.h"
+#include "storage/export/formats.h"
 
 #define LETTER(character) .info.letter = (character)
 #define VALUE(text) .info.value_name = (text)

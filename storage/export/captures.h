@@ -1,0 +1,33 @@
+/* storage/export/captures.h: the responses that an archive export holds, and their CDXJ index.
+ * They are those of the records that the filter takes, and of robots.txt and sitemaps, which have
+ * no record and are filtered by what their heads say.
+ * Thread: one at a time. Memory: 18 bytes a record; the index is sorted in a temporary file. */
+#ifndef STORAGE_EXPORT_CAPTURES_H
+#define STORAGE_EXPORT_CAPTURES_H
+#include "storage/export/database.h"
+#include "storage/export/task.h"
+
+/* Gets the chosen responses, their requests and every warcinfo, in the order of the files. */
+typedef bool capture_found(void *context, size_t folder_index, const warc_record *record,
+                           problem *error);
+
+bool captures_walk(export_task *task, capture_found *found, void *context, problem *error);
+
+typedef struct {
+    database db;
+    sqlite3_stmt *insert;
+    buffer line, type;
+} capture_index;
+
+/* All calls fill this `error`. Close it even if this fails. */
+bool capture_index_open(capture_index *index, const collection *crawl, problem *error);
+void capture_index_close(capture_index *index);
+/* Passes over what is no response. `file` and `offset` say where the reader will find it. */
+bool capture_index_add(capture_index *index, const warc_record *record, span file, uint64_t offset);
+/* Hands over each line, with its line end, in byte order. */
+bool capture_index_write(capture_index *index,
+                         bool (*write)(void *context, span line, problem *error), void *context);
+
+/* A WARC file's name without its folder. */
+span capture_file_name(const warc_record *record);
+#endif

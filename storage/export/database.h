@@ -1,0 +1,32 @@
+/* storage/export/database.h: an SQLite file that is written once, and dropped if that fails.
+ * Thread: one at a time. Errors: the first is kept in `error`, and later calls fail at once. */
+#ifndef STORAGE_EXPORT_DATABASE_H
+#define STORAGE_EXPORT_DATABASE_H
+#include <sqlite3.h>
+
+#include "storage/collection.h"
+
+typedef struct {
+    sqlite3 *handle;
+    const collection *crawl; /* whose stop interrupts a long statement */
+    const char *name;        /* for messages */
+    problem *error;
+    bool failed;
+    sqlite3_stmt **statements;
+    size_t statement_count;
+} database;
+
+/* The path "" is a nameless temporary file. Close it even if this fails. */
+bool database_open(database *db, const char *path);
+/* Finalises its statements too. */
+void database_close(database *db);
+
+/* Takes the result of an SQLite call. */
+bool database_check(database *db, int code);
+bool database_run(database *db, const char *sql);
+sqlite3_stmt *database_prepare(database *db, const char *sql);
+/* Borrows the text until the next step. */
+void database_bind(sqlite3_stmt *statement, int index, span text);
+/* Steps and resets a statement that gives no rows. */
+bool database_step(database *db, sqlite3_stmt *statement);
+#endif

@@ -1,0 +1,18 @@
+/* storage/export/file_plan.h: a name of its own for each page that is to be saved.
+ * Thread: any, once it is made. Memory: 18 bytes a record, and about as much more to make it. */
+#ifndef STORAGE_EXPORT_FILE_PLAN_H
+#define STORAGE_EXPORT_FILE_PLAN_H
+#include "storage/collection.h"
+#include "storage/export/file_name.h"
+
+typedef struct file_plan file_plan;
+
+/* Plans for the records that `saved` takes, each as `kind`, or by its type for FILE_UNKNOWN. */
+file_plan *file_plan_new(collection *crawl, record_filter saved, file_kind kind, problem *error);
+void file_plan_free(file_plan *plan); /* accepts NULL */
+
+/* Replaces the contents of `name`. False when the URL has no file. */
+bool file_plan_find(const file_plan *plan, span location, buffer *name);
+/* The same for where the crawl's redirects lead from there. */
+bool file_plan_follow(const file_plan *plan, span location, buffer *name);
+#endif

@@ -1,0 +1,33 @@
+/* storage/export/formats.h: the formats of `trawl export`. */
+#ifndef STORAGE_EXPORT_FORMATS_H
+#define STORAGE_EXPORT_FORMATS_H
+
+enum {
+    EXPORT_NEEDS_BODIES = 1 << 0,
+    EXPORT_NEEDS_FOLDER = 1 << 1,
+    EXPORT_SELECTS = 1 << 2,
+    EXPORT_HAS_TEXT = 1 << 3,
+    EXPORT_DEDUPES = 1 << 4,
+    EXPORT_HAS_INDEX = 1 << 5,
+    EXPORT_UNFETCHED = 1 << 6, /* its URLs have neither a status nor a type */
+};
+
+/* X(name, what it counts, traits) */
+#define EXPORT_FORMATS(X)                                                                          \
+    X(jsonl, "record", EXPORT_SELECTS)                                                             \
+    X(csv, "row", EXPORT_SELECTS)                                                                  \
+    X(sqlite, "page", EXPORT_SELECTS | EXPORT_HAS_TEXT)                                            \
+    X(urls, "URL", 0)                                                                              \
+    X(skipped, "URL", EXPORT_UNFETCHED)                                                            \
+    X(links, "link", EXPORT_NEEDS_BODIES)                                                          \
+    X(text, "page", EXPORT_NEEDS_BODIES | EXPORT_SELECTS | EXPORT_HAS_TEXT | EXPORT_DEDUPES)       \
+    X(markdown, "page", EXPORT_NEEDS_BODIES | EXPORT_SELECTS | EXPORT_HAS_TEXT | EXPORT_DEDUPES)   \
+    X(mirror, "file", EXPORT_NEEDS_BODIES | EXPORT_NEEDS_FOLDER)                                   \
+    X(cdxj, "capture", EXPORT_NEEDS_BODIES)                                                        \
+    X(wacz, "capture", EXPORT_NEEDS_BODIES)                                                        \
+    X(sitemap, "URL", EXPORT_HAS_INDEX)
+
+#define EXPORT_NAME_AFTER_BAR(name, ...) "|" #name
+/* "jsonl|csv|..." */
+#define EXPORT_FORMAT_NAMES (&EXPORT_FORMATS(EXPORT_NAME_AFTER_BAR)[1])
+#endif

@@ -1,0 +1,167 @@
+/* The pages that a search engine may index, by the protocol of sitemaps.org. Past its limits, the
+ * named file is an index of NAME-1.xml, NAME-2.xml and so on. */
+#include <inttypes.h>
+
+#include "storage/export/file_name.h"
+#include "storage/export/task.h"
+
+#define XML_START(element)                                                                         \
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<" element                                        \
+    " xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n"
+#define PART_START XML_START("urlset")
+#define PART_END "</urlset>\n"
+
+enum {
+    MOST_URLS = 50000,
+    MOST_BYTES = 50 << 20,
+    LONGEST_URL = 2047
+};
+
+typedef struct {
+    uint64_t urls, bytes;
+    size_t parts;
+} tally;
+
+typedef struct {
+    export_task *task;
+    output_target main;
+    tally planned, so_far;
+    output **parts;
+    char *origin; /* of the first page */
+    uint64_t elsewhere;
+    buffer entry;
+} sitemap_writer;
+
+static bool is_indexable(void *context, const page_record *record) {
+    const export_task *task = context;
+    return task_takes(task, record) && record->status == 200 && !record->error.length &&
+           (task->picks_type || record_is_html(record)) && !record->noindex &&
+           (!record->canonical.length || span_equal(record->canonical, record->url)) &&
+           record->url.length <= LONGEST_URL;
+}
+
+static span make_entry(sitemap_writer *writer, const char *element, span location) {
+    buffer *entry = &writer->entry;
+    entry->length = 0;
+    buffer_printf(entry, "<%s><loc>", element);
+    for (size_t i = 0; i < location.length; i++) {
+        static const char special[] = "&'\"<>";
+        static const char *const names[] = {"amp", "apos", "quot", "lt", "gt"};
+        const char *found = memchr(special, location.data[i], COUNT_OF(names));
+        if (found)
+            buffer_printf(entry, "&%s;", names[found - special]);
+        else
+            buffer_push(entry, location.data[i]);
+    }
+    buffer_printf(entry, "</loc></%s>\n", element);
+    return buffer_span(entry);
+}
+
+static void count_entry(tally *count, span entry) {
+    if (count->urls == MOST_URLS ||
+        count->bytes + entry.length > MOST_BYTES - sizeof(PART_START PART_END))
+        *count = (tally){.parts = count->parts + 1};
+    count->urls++;
+    count->bytes += entry.length;
+}
+
+static bool plan_page(void *context, const collection_entry *entry, problem *error) {
+    (void)error;
+    sitemap_writer *writer = context;
+    span origin = url_split(entry->record.url).origin;
+    if (!writer->origin)
+        writer->origin = span_copy(origin);
+    writer->elsewhere += !span_equal(origin, span_of(writer->origin));
+    count_entry(&writer->planned, make_entry(writer, "url", entry->record.url));
+    return true;
+}
+
+static bool write_page(void *context, const collection_entry *entry, problem *error) {
+    sitemap_writer *writer = context;
+    span text = make_entry(writer, "url", entry->record.url);
+    count_entry(&writer->so_far, text);
+    writer->task->written++;
+    return output_write(writer->parts[writer->so_far.parts - 1], text, error);
+}
+
+static const char *part_path(const sitemap_writer *writer, size_t index, buffer *out) {
+    span stem = span_of(writer->main.path);
+    stem.length -= span_ends_with(stem, SPAN(".xml")) ? strlen(".xml") : 0;
+    out->length = 0;
+    buffer_printf(out, "%.*s-%zu.xml", SPAN_ARGS(stem), index + 1);
+    return buffer_text(out);
+}
+
+static span index_entry(sitemap_writer *writer, const char *path) {
+    const char *slash = strrchr(path, '/');
+    buffer location = {0};
+    if (writer->task->base_url.length)
+        buffer_append(&location, writer->task->base_url);
+    else
+        buffer_printf(&location, "%s/", writer->origin);
+    file_name_append_encoded(span_of(slash ? slash + 1 : path), &location);
+    span entry = make_entry(writer, "sitemap", buffer_span(&location));
+    buffer_free(&location);
+    return entry;
+}
+
+static bool fill_parts(sitemap_writer *writer, problem *error) {
+    bool done = true;
+    for (size_t i = 0; done && i < writer->planned.parts; i++)
+        done = output_write(writer->parts[i], SPAN(PART_START), error);
+    done = done && collection_scan(writer->task->crawl, (record_filter){is_indexable, writer->task},
+                                   write_page, writer, error);
+    for (size_t i = 0; done && i < writer->planned.parts; i++)
+        done = output_write(writer->parts[i], SPAN(PART_END), error) &&
+               output_finish(writer->parts[i], error);
+    return done;
+}
+
+static bool write_split(sitemap_writer *writer, output *index, problem *error) {
+    size_t count = writer->planned.parts;
+    if (output_is_stream(writer->main.path))
+        return problem_set(error, "this sitemap needs %zu files and an index; add -o sitemap.xml",
+                           count);
+    writer->parts = memory_zeroed(count, sizeof(output *));
+    buffer path = {0};
+    bool done = output_write(index, SPAN(XML_START("sitemapindex")), error);
+    for (size_t i = 0; done && i < count; i++) {
+        writer->parts[i] = output_open((output_target){.path = part_path(writer, i, &path)}, error);
+        done = writer->parts[i] && output_write(index, index_entry(writer, path.data), error);
+    }
+    done = done && fill_parts(writer, error) &&
+           output_write(index, SPAN("</sitemapindex>\n"), error) && output_finish(index, error);
+    for (size_t i = 0; i < count; i++)
+        output_free(writer->parts[i]);
+    free(writer->parts);
+    buffer_free(&path);
+    return done;
+}
+
+bool export_sitemap(export_task *task, problem *error) {
+    sitemap_writer writer = {
+        .task = task, .main = task->target, .planned.parts = 1, .so_far.parts = 1};
+    file_path inside;
+    if (output_is_folder(writer.main.path)) {
+        inside = path_join(writer.main.path, "sitemap.xml");
+        if (!disk_make_directory(NULL, writer.main.path, error))
+            return false;
+        writer.main.path = inside.text;
+    }
+    output *file = output_open(writer.main, error);
+    writer.parts = &file;
+    bool done = file &&
+                collection_scan(task->crawl, (record_filter){is_indexable, task}, plan_page,
+                                &writer, error) &&
+                (writer.planned.parts == 1 ? fill_parts(&writer, error)
+                                           : write_split(&writer, file, error));
+    if (done && writer.elsewhere)
+        task_warn(task,
+                  "search engines expect one site in a sitemap, and %" PRIu64
+                  " of these URLs are not on %s; pick one with --include",
+                  writer.elsewhere, writer.origin);
+    output_free(file);
+    free(writer.origin);
+    buffer_free(&writer.entry);
+    return done;
+}

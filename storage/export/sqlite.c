@@ -1,0 +1,189 @@
+/* A database of pages and links, with indexes and full-text search. */
+#include "storage/export/database.h"
+#include "storage/export/extractor.h"
+#include "storage/export/packing.h"
+
+// clang-format off
+static const char schema[] =
+    "CREATE TABLE pages(\n  id INTEGER PRIMARY KEY"
+#define X(name, type) ",\n  " #name " " type
+#include "storage/export/columns.def"
+#undef X
+    ",\n  text TEXT);"
+    "CREATE TABLE links(source TEXT NOT NULL, target TEXT NOT NULL, text TEXT, rel TEXT,"
+    " fragment TEXT);"
+    "CREATE TABLE selections(url TEXT NOT NULL, name TEXT NOT NULL, value TEXT);"
+    "CREATE VIRTUAL TABLE search USING fts5(url UNINDEXED, title, text, content = pages,"
+    " content_rowid = id)";
+
+static const char insert_page[] =
+    "INSERT INTO pages VALUES(NULL"
+#define X(name, type) ", ?"
+#include "storage/export/columns.def"
+#undef X
+    ", nullif(?, ''))";
+// clang-format on
+
+static const char finishing[] = "CREATE INDEX pages_by_url ON pages(url);"
+                                "CREATE INDEX pages_by_status ON pages(status);"
+                                "CREATE INDEX links_by_source ON links(source);"
+                                "CREATE INDEX links_by_target ON links(target);"
+                                "CREATE INDEX selections_by_url ON selections(url, name);"
+                                "COMMIT";
+
+static const struct {
+    const char *name, *type;
+} columns[] = {
+#define X(name, type) {#name, type},
+#include "storage/export/columns.def"
+#undef X
+};
+
+enum {
+    LINK_TEXTS = 4,
+    SELECTION_TEXTS = 2
+};
+
+typedef struct {
+    extractor tools;
+    database db;
+    sqlite3_stmt *add_page, *add_words, *add_link, *add_selection;
+} tables;
+
+static void pack_links(const export_task *task, const link_list *links, buffer *result) {
+    buffer stripped = {0};
+    for (size_t i = 0; i < links->count; i++) {
+        const page_link *link = &links->items[i];
+        pack(task_crawled_form(task, link_text(links, link->target), &stripped), result);
+        pack(link_text(links, link->anchor), result);
+        pack(link_text(links, link->rel), result);
+        pack(span_skip(link_text(links, link->fragment), 1), result);
+    }
+    buffer_free(&stripped);
+}
+
+static void pack_selections(json_t *selections, buffer *result) {
+    buffer rows = {0};
+    for (void *at = json_object_iter(selections); at; at = json_object_iter_next(selections, at)) {
+        const json_t *values = json_object_iter_value(at);
+        for (size_t i = 0; i < json_array_size(values); i++) {
+            pack(span_of(json_object_iter_key(at)), &rows);
+            pack(json_span(json_array_get(values, i)), &rows);
+        }
+    }
+    pack(buffer_span(&rows), result);
+    buffer_free(&rows);
+    json_decref(selections);
+}
+
+/* The result is the text, the selections and then the links. */
+static bool read_page(void *context, const mapped_page *page, buffer *result, problem *error) {
+    extractor *tools = &((tables *)context)->tools;
+    const page_record *record = page->record;
+    bool has_links = record_is_html(record) && !record->location.length;
+    bool has_text = task_wants_body(tools->task, record) && task_may_have_text(record);
+    document *scanned = NULL;
+    content *loaded = NULL;
+    if (has_text || record_is_html(record)) {
+        scanned = page_scan(page, SCAN_DETAILS, error);
+        if (!scanned)
+            return false;
+        loaded = tools->readers[page->worker];
+        content_load(loaded, scanned);
+    }
+    pack(has_text ? content_text(loaded, task_extent(tools->task))
+                  : json_span(json_object_get(record->json, "text")),
+         result);
+    pack_selections(extractor_select(tools, record, loaded), result);
+    if (scanned && has_links)
+        pack_links(tools->task, &scanned->links, result);
+    return true;
+}
+
+static void bind_field(sqlite3_stmt *statement, size_t column, const json_t *record) {
+    const json_t *value = json_object_get(record, columns[column].name);
+    int index = (int)column + 1;
+    if (strcmp(columns[column].type, "BOOLEAN") == 0)
+        sqlite3_bind_int(statement, index, json_is_true(value));
+    else if (json_is_integer(value))
+        sqlite3_bind_int64(statement, index, json_integer_value(value));
+    else if (json_is_string(value))
+        database_bind(statement, index, json_span(value));
+    else
+        sqlite3_bind_null(statement, index);
+}
+
+/* Each row is the page's URL and `width` of the packed texts. */
+static bool insert_rows(database *db, sqlite3_stmt *statement, span location, span packed,
+                        int width) {
+    while (packed.length && !db->failed) {
+        database_bind(statement, 1, location);
+        for (int i = 0; i < width; i++)
+            database_bind(statement, i + 2, unpack(&packed));
+        database_step(db, statement);
+    }
+    return !db->failed;
+}
+
+static bool insert(void *context, const collection_entry *entry, span result, problem *error) {
+    (void)error; /* the database has it */
+    tables *all = context;
+    const page_record *record = &entry->record;
+    span text = unpack(&result), selections = unpack(&result);
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        bind_field(all->add_page, i, record->json);
+    database_bind(all->add_page, COUNT_OF(columns) + 1, text);
+    sqlite3_bind_int64(all->add_words, 1, (sqlite3_int64)++all->tools.task->written);
+    database_bind(all->add_words, 2, record->title);
+    database_bind(all->add_words, 3, text);
+    return database_step(&all->db, all->add_page) && database_step(&all->db, all->add_words) &&
+           insert_rows(&all->db, all->add_selection, record->url, selections, SELECTION_TEXTS) &&
+           insert_rows(&all->db, all->add_link, record->url, result, LINK_TEXTS);
+}
+
+static bool create_tables(tables *all) {
+    database *db = &all->db;
+    database_run(db, schema);
+    all->add_page = database_prepare(db, insert_page);
+    all->add_words = database_prepare(db, "INSERT INTO search(rowid, title, text) VALUES(?, ?, ?)");
+    all->add_link = database_prepare(db, "INSERT INTO links VALUES(?, ?, ?, ?, nullif(?, ''))");
+    all->add_selection = database_prepare(db, "INSERT INTO selections VALUES(?, ?, ?)");
+    return !db->failed;
+}
+
+static bool fill(export_task *task, const char *path, problem *error) {
+    const char *name = output_is_stream(task->target.path) ? path : task->target.path;
+    tables all = {.db = {.crawl = task->crawl, .name = name, .error = error}};
+    extractor_open(&all.tools, task);
+    page_map map = {task->filter, read_page, insert, &all};
+    bool done = database_open(&all.db, path) && create_tables(&all) &&
+                collection_map(task->crawl, &map, error) && database_run(&all.db, finishing);
+    database_close(&all.db);
+    extractor_close(&all.tools);
+    return done;
+}
+
+/* SQLite would apply the log of the database that is being replaced to the new one. */
+static bool check_not_in_use(const char *path, problem *error) {
+    buffer log = {0};
+    buffer_printf(&log, "%s-wal", path);
+    bool in_use = path_exists(buffer_text(&log));
+    buffer_free(&log);
+    return !in_use ||
+           problem_set(error, "%s is open in another program; close it, or give -o another name",
+                       path);
+}
+
+bool export_sqlite(export_task *task, problem *error) {
+    output *file = output_open(task->target, error);
+    const char *draft = file ? output_draft(file, error) : NULL;
+    bool done =
+        draft &&
+        (output_is_stream(task->target.path) || check_not_in_use(task->target.path, error)) &&
+        fill(task, draft, error) && output_finish(file, error);
+    output_free(file);
+    problem lack;
+    if (done && !collection_require_bodies(task->crawl, "finding links and text", &lack))
+        task_warn(task, "%s", lack.text);
+    return done;
+}

@@ -1,0 +1,26 @@
+/* storage/export/task.h: what the formats share. For storage/export/ only. */
+#ifndef STORAGE_EXPORT_TASK_H
+#define STORAGE_EXPORT_TASK_H
+#include "storage/export/export.h"
+
+bool task_takes(const export_task *task, const page_record *record);
+/* Whether its body is what the URL stands for: a success, or a status that the user picked. */
+bool task_wants_body(const export_task *task, const page_record *record);
+bool task_may_have_text(const page_record *record);
+content_extent task_extent(const export_task *task);
+__attribute__((format(printf, 2, 3))) void task_warn(const export_task *task, const char *format,
+                                                     ...);
+/* A copy of a link's target in `out`, as the crawl would have queued it. Any thread. */
+span task_crawled_form(const export_task *task, span target, buffer *out);
+
+/* A format that is one file of lines, in the order of the records. */
+typedef struct {
+    span header;
+    /* On a worker: appends a page's lines, if it has any. */
+    bool (*write_page)(void *context, const mapped_page *page, buffer *lines, problem *error);
+    void *context;
+    bool counts_lines; /* as `written`, rather than the pages that had any */
+} line_format;
+
+bool task_write_lines(export_task *task, const line_format *format, problem *error);
+#endif

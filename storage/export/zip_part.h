@@ -1,0 +1,28 @@
+/* storage/export/zip_part.h: a member of a ZIP file, made of stretches of a file on disk, which is
+ * read only when the ZIP file is written. Its hash is known before that.
+ * Thread: one at a time. Memory: 16 bytes for each gap between stretches. */
+#ifndef STORAGE_EXPORT_ZIP_PART_H
+#define STORAGE_EXPORT_ZIP_PART_H
+#include <zip.h>
+
+#include "storage/collection.h"
+
+typedef struct zip_part zip_part;
+
+/* `name` is the member's. Without a `path`, it gets a nameless temporary file for zip_part_write.
+ */
+zip_part *zip_part_new(const collection *crawl, const char *name, const char *path, problem *error);
+void zip_part_free(zip_part *part); /* accepts NULL; after the ZIP file is closed */
+
+void zip_part_take(zip_part *part, uint64_t offset, uint64_t length);
+/* This and all that reads the part later fill the `error` of zip_part_new. */
+bool zip_part_write(zip_part *part, span bytes);
+
+const char *zip_part_name(const zip_part *part);
+uint64_t zip_part_length(const zip_part *part);
+/* Ends the part. Returns "sha256:HEX", which the part owns, or NULL. */
+const char *zip_part_seal(zip_part *part);
+/* False when `archive` has an error. */
+bool zip_part_add_to(zip_part *part, zip_t *archive, bool compressed);
+bool zip_part_failed(const zip_part *part);
+#endif
