@@ -21,7 +21,7 @@ static void crawl_a_mixed_site(const char *flags) {
     run_crawl("{site}/ --retries 0 -d 1 --exclude /print/ %s", flags);
 }
 
-SCENARIO(committed_counts_each_kind_of_url) {
+SCENARIO(status_counts_each_kind_of_url) {
     crawl_a_mixed_site("");
     const json_t *counts = status();
     assert_string_equal(field_text(counts, "fetched"), "5");
