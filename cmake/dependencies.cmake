@@ -7,6 +7,7 @@ set(TRAWL_MODULES
   libcrypto
   libcurl
   libisal
+  libmicrohttpd
   libpcre2-8
   libpsl
   libssl

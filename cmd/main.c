@@ -107,11 +107,11 @@ static trawl_result configure(trawl *job, const request *asked, char **words) {
 static trawl_result run(trawl *job, console *screen) {
     trawl_on_message(job, console_message, screen);
     trawl_on_output(job, console_output, screen);
-    signals_watch(job);
+    signals_watch(job, screen);
     progress *display = trawl_get(job, "quiet") ? NULL : progress_start(job, screen);
     trawl_result result = trawl_run(job);
     progress_stop(display);
-    signals_watch(NULL);
+    signals_watch(NULL, screen);
     if (screen->binary_refused)
         return complain(TRAWL_USAGE, "the output is binary, not for a terminal; add -o FILE");
     /* A reader that has seen enough is no failure. */
@@ -144,7 +144,7 @@ static trawl_result serve(char **words, console *screen) {
 }
 
 int main(int argc, char **argv) {
-    console screen;
+    static console screen; /* signal handlers use it until the very end */
     console_open(&screen);
     signals_ignore_write_failures();
     if (argc < 2) {

@@ -1,4 +1,4 @@
-/* cmd/progress.h: a thread that shows a job's counters: as a live line on a terminal, and as a
+/* cmd/progress.h: a thread that shows a job's counters: as a live panel on a terminal, and as a
  * plain line now and then elsewhere. */
 #ifndef CMD_PROGRESS_H
 #define CMD_PROGRESS_H
@@ -8,6 +8,6 @@ typedef struct progress progress;
 
 /* NULL when it cannot start, which costs only the display. */
 progress *progress_start(const trawl *job, console *screen);
-/* Wipes the live line. Accepts NULL. */
+/* Wipes the panel. Accepts NULL. */
 void progress_stop(progress *display);
 #endif

@@ -41,6 +41,12 @@ static bool make_parts(crawl *run, problem *error) {
     return commons->workers != NULL;
 }
 
+static bool serve_metrics(crawl *run, problem *error) {
+    const char *where = run->commons.options->metrics;
+    run->metrics = where ? metrics_open(where, run->commons.counts, error) : NULL;
+    return run->metrics || !where;
+}
+
 crawl *crawl_new(trawl *job, problem *error) {
     crawl *run = memory_zeroed(1, sizeof *run);
     run->commons.job = job;
@@ -48,7 +54,7 @@ crawl *crawl_new(trawl *job, problem *error) {
     run->commons.counts = job_counters(job);
     run->commons.end = &run->end;
     run->started_ms = clock_monotonic_ms();
-    if (ending_init(&run->end, error) && make_parts(run, error))
+    if (ending_init(&run->end, error) && serve_metrics(run, error) && make_parts(run, error))
         return run;
     crawl_free(run);
     return NULL;
@@ -108,11 +114,22 @@ bool crawl_keep_loading(crawl *run) {
            !job_is_stopping(run->commons.job);
 }
 
+static void post_finish(crawl *run, int64_t deadline_ms) {
+    const settings *options = run->commons.options;
+    finish_lines finish = {INT64_MAX, INT64_MAX, deadline_ms};
+    if (options->max_pages != UNSET)
+        finish.pages = options->max_pages;
+    if (options->max_bytes != UNSET)
+        finish.bytes = options->max_bytes - (int64_t)run->before.bytes;
+    highlights_post_finish(job_highlights(run->commons.job), finish);
+}
+
 static void wait_for_end(crawl *run) {
     trawl *job = run->commons.job;
     int64_t allowed_ms = run->commons.options->max_duration;
     int64_t deadline_ms =
         allowed_ms == UNSET ? INT64_MAX : run->attached_ms + allowed_ms - run->before.duration_ms;
+    post_finish(run, deadline_ms);
     struct pollfd signals[] = {{run->end.fd, POLLIN, 0},
                                {job_stop_fd(job), POLLIN, 0},
                                {job_late_seeds(job)->fd, POLLIN, 0}};
@@ -203,6 +220,7 @@ void crawl_free(crawl *run) {
     access_free(commons->sites);
     pace_notes_free(&commons->earlier_paces);
     http_rate_free(commons->http.rate);
+    metrics_close(run->metrics);
     ending_destroy(&run->end);
     free(run);
 }

@@ -4,6 +4,7 @@
 #define CRAWLER_CRAWL_H
 #include "crawler/frontier/frontier.h"
 #include "crawler/frontier/partition.h"
+#include "crawler/metrics/endpoint.h"
 
 typedef struct {
     crawl_commons commons;
@@ -14,6 +15,7 @@ typedef struct {
     const char *path; /* NULL when the records are streamed */
     folder_totals before;
     previous_crawl *previous;
+    metrics_endpoint *metrics;
     int64_t started_ms;
     int64_t attached_ms; /* from when the folder counts this run's duration */
     uint64_t loaded_rows;

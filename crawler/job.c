@@ -18,6 +18,7 @@ struct trawl {
     restoration restored;
     text_list operands;
     counters counts;
+    highlights *board;
     buffer error;
     handlers added;
     seed_inbox late_seeds;
@@ -42,6 +43,7 @@ trawl *trawl_new(const char *command) {
         return NULL;
     trawl *job = memory_zeroed(1, sizeof *job);
     job->command = row;
+    job->board = highlights_new();
     option_values_init(&job->options);
     pthread_mutex_init(&job->message_lock, NULL);
     pthread_mutex_init(&job->output_lock, NULL);
@@ -62,6 +64,7 @@ void trawl_free(trawl *job) {
     pthread_mutex_destroy(&job->start_lock);
     seed_inbox_destroy(&job->late_seeds);
     handlers_free(&job->added);
+    highlights_free(job->board);
     option_values_free(&job->options);
     restoration_free(&job->restored);
     text_list_free(&job->operands);
@@ -203,6 +206,14 @@ uint64_t trawl_counter(const trawl *job, const char *name) {
         if (strcmp(counter_name(id), name) == 0)
             return counter_get(&job->counts, id);
     return 0;
+}
+
+void trawl_watch(const trawl *job, trawl_highlight_handler *handler, void *context) {
+    highlights_show(job->board, &job->counts, handler, context);
+}
+
+highlights *job_highlights(trawl *job) {
+    return job->board;
 }
 
 const settings *job_settings(const trawl *job) {

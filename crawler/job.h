@@ -3,6 +3,7 @@
 #define CRAWLER_JOB_H
 #include "crawler/counters.h"
 #include "crawler/handlers.h"
+#include "crawler/highlights.h"
 #include "crawler/settings.h"
 #include "crawler/trawl.h"
 
@@ -13,6 +14,7 @@ bool job_was_given(const trawl *job, const char *option);
 const char *job_option_text(const trawl *job, const char *option);
 const text_list *job_operands(const trawl *job);
 counters *job_counters(trawl *job);
+highlights *job_highlights(trawl *job);
 const handlers *job_handlers(const trawl *job);
 struct seed_inbox *job_late_seeds(trawl *job);
 

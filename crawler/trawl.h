@@ -76,6 +76,26 @@ TRAWL_API const char *trawl_error(const trawl *job);
 /* A counter's value, or 0 when there is none of that name. Any thread. */
 TRAWL_API uint64_t trawl_counter(const trawl *job, const char *name);
 
+/* Later releases may add kinds. */
+typedef enum {
+    TRAWL_BUSY_HOST,      /* a host, and how many URLs it has left */
+    TRAWL_THROTTLED_HOST, /* a host that asked for a slower pace, and its rest in milliseconds */
+    TRAWL_RECENT_ERROR,   /* a URL that failed or got 400 or more, and its status or 0 */
+    TRAWL_BUDGET_LEFT,    /* an option, and the pages, bytes or milliseconds that it still allows */
+} trawl_highlight_kind;
+
+typedef struct {
+    trawl_highlight_kind kind;
+    const char *subject; /* at most its first 255 bytes */
+    uint64_t amount;
+    const char *error; /* NULL, or a stable word such as "dns" or "timeout" */
+} trawl_highlight;
+
+typedef void trawl_highlight_handler(void *context, const trawl_highlight *item);
+/* Hands over a few items of each kind before it returns: kind by kind, the greatest or newest
+ * first. Each lasts for its call, which never holds up the crawl. Any thread. */
+TRAWL_API void trawl_watch(const trawl *job, trawl_highlight_handler *handler, void *context);
+
 typedef struct {
     const char *name, *value;
 } trawl_header;

@@ -4,6 +4,7 @@
 #include <jansson.h>
 #include <libpsl.h>
 #include <libxml/xmlversion.h>
+#include <microhttpd.h>
 #include <openssl/crypto.h>
 #include <pcre2.h>
 #include <sqlite3.h>
@@ -41,6 +42,7 @@ size_t trawl_versions(char *out, size_t size) {
     add_version(&lines, "libpsl", psl_get_version());
     add_version(&lines, "Jansson", jansson_version_str());
     add_version(&lines, "libzip", zip_libzip_version());
+    add_version(&lines, "libmicrohttpd", MHD_get_version());
     add_version(&lines, "zlib", zlibVersion());
     add_version(&lines, "Zstandard", ZSTD_versionString());
     int length = snprintf(out, size, "%s", buffer_text(&lines));

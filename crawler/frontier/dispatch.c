@@ -162,6 +162,7 @@ void dispatch_tick(frontier *part) {
     counter_set(commons->counts, COUNTER_BACKLOG_BYTES,
                 pipeline_backlog(commons->pages) + journal_backlog(commons->log));
     sample_limit(part, now_ms);
+    survey_hosts(part);
     tell_outage_news(commons, now_ms);
     if (outage_is_on(commons->network))
         probe_network(part, now_ms);

@@ -4,6 +4,7 @@
 #define CRAWLER_FRONTIER_FRONTIER_STATE_H
 #include "crawler/frontier/frontier.h"
 #include "crawler/frontier/url_queue.h"
+#include "crawler/highlights.h"
 
 enum {
     OVERFLOW_BUCKETS = 256
@@ -58,6 +59,8 @@ struct frontier {
 
     counter_id limited_by; /* what stopped the last turn from starting more */
     int64_t sampled_at_ms, sampled_cpu_ms, probed_at_ms, grace_ms;
+    host_leaders leaders;
+    size_t surveyed_buckets;
     loop_timer tick, next_turn, deadline;
     loop_message open_order, close_order;
 };
@@ -67,6 +70,9 @@ void intake_init(frontier *part);
 void intake_destroy(frontier *part);
 /* Brings hosts back from the overflow, if there is room for them. */
 void intake_refill(frontier *part);
+
+/* survey.c: posts the hosts that stand out to the job's highlights. */
+void survey_hosts(frontier *part);
 
 /* dispatch.c: starts what may be started now. */
 void dispatch_turn(frontier *part);

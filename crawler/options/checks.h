@@ -14,6 +14,7 @@ bool refuse_value(span value, const char *wanted, problem *why);
 bool check_credentials(const char *value, problem *why);
 bool check_dns_servers(const char *value, problem *why);
 bool check_header(const char *value, problem *why);
+bool check_listen_address(const char *value, problem *why);
 bool check_media_type(const char *value, problem *why);
 bool check_one_line(const char *value, problem *why);
 bool check_product_token(const char *value, problem *why);

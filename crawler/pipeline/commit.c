@@ -30,6 +30,10 @@ static void count(const page_work *work) {
                     1);
     if (page->truncated)
         counter_add(counts, COUNTER_TRUNCATED, 1);
+    if (page->response.error || hundreds >= 4)
+        highlights_post_error(job_highlights(work->parts->job), page->row.url,
+                              page->response.error ? fetch_error_word(page->response.error) : NULL,
+                              page->response.status);
     if (page->response.error) {
         counter_add(counts, COUNTER_ERROR_DNS + page->response.error - FETCH_DNS, 1);
         report_failure(work, counter_get(counts, COUNTER_FAILED));

@@ -8,7 +8,7 @@
 #include "crawler/trawl.h"
 #include "tests/support/scenario.h"
 
-#define CLEAR_REST "\033[K"
+#define WIPE_PANEL "\r\033[J"
 
 typedef struct {
     int fd;
@@ -51,22 +51,21 @@ static const char *shown_in_all(terminal *screen, const char *awaited) {
     return kept(&screen->shown);
 }
 
-SCENARIO(a_terminal_gets_a_live_line_that_messages_wipe) {
+SCENARIO(a_terminal_gets_a_panel_that_messages_wipe) {
     terminal screen = crawl_on_terminal(100, "TERM=xterm NO_COLOR=", "-o out");
-    const char *shown = shown_in_all(&screen, "\r\033[1m1 page\033[0m, ");
-    assert_contains(shown, "1 in flight, 1 queued, 0 errors");
-    assert_contains(shown, "\r" CLEAR_REST "Finished: 2 pages");
+    const char *shown = shown_in_all(&screen, "\r \033[1m1 page\033[0m  ");
+    assert_contains(shown, WIPE_PANEL "Finished: 2 pages");
     assert_true(span_ends_with(span_of(shown), SPAN("\n")) ||
-                span_ends_with(span_of(shown), SPAN("\r" CLEAR_REST)));
+                span_ends_with(span_of(shown), SPAN(WIPE_PANEL)));
 }
 
-SCENARIO(the_live_line_fits_a_narrow_window_and_needs_no_colour) {
-    terminal screen = crawl_on_terminal(20, "TERM=xterm NO_COLOR=1", "-o out");
-    const char *shown = shown_in_all(&screen, "\r1 page, ");
-    for (const char *escape = shown; (escape = strchr(escape, '\033')); escape++) {
-        assert_memory_equal(escape, CLEAR_REST, strlen(CLEAR_REST));
-        const char *line = (const char *)memrchr(shown, '\r', (size_t)(escape - shown)) + 1;
-        assert_in_range(escape - line, 0, 19);
+SCENARIO(the_panel_needs_neither_colour_nor_unicode) {
+    terminal screen = crawl_on_terminal(80, "TERM=xterm NO_COLOR=1 LC_ALL=C", "-o out");
+    const char *shown = shown_in_all(&screen, "_\033[K"); /* a second without pages */
+    for (const char *c = shown; *c; c++) {
+        assert_in_range(*c, 1, '~');
+        if (*c == '\033')
+            assert_int_not_equal(c[1 + strspn(c + 1, "[0123456789;")], 'm');
     }
 }
 

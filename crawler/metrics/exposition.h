@@ -1,0 +1,10 @@
+/* crawler/metrics/exposition.h: the counters in Prometheus's text format. Thread: any. */
+#ifndef CRAWLER_METRICS_EXPOSITION_H
+#define CRAWLER_METRICS_EXPOSITION_H
+#include "crawler/counters.h"
+#include "parse/base/buffer.h"
+
+#define EXPOSITION_TYPE "text/plain; version=0.0.4; charset=utf-8"
+
+void exposition_write(const counters *counts, buffer *out);
+#endif
