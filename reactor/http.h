@@ -66,6 +66,8 @@ typedef struct http_exchange {
     http_jar *jar;           /* or NULL */
     bool last_for_host;      /* the connection need not stay open afterwards */
 
+    /* Optional: asked at the last moment. False ends the transfer, with an error. */
+    bool (*may_send)(struct http_exchange *exchange);
     /* Optional: the request is going out now, on a connection that is ready. It is called again
      * if that one proves dead and the request is sent anew. */
     void (*sent)(struct http_exchange *exchange);

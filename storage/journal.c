@@ -164,6 +164,8 @@ static void write_shift(journal *log, shift *work) {
 }
 
 static bool commit(journal *log, uint64_t mark) {
+    if (log->handlers.may_commit && !log->handlers.may_commit(log->handlers.context, &log->failure))
+        return false;
     folder_writer_record(log->writer)->totals.duration_ms =
         log->earlier_duration_ms + monotonic_ms() - log->opened_ms;
     if (!folder_writer_commit(log->writer))
@@ -331,6 +333,20 @@ void journal_wait(journal *log, uint64_t bytes) {
     while (log->backlog > bytes && !log->failed)
         pthread_cond_wait(&log->progressed, &log->lock);
     log->waiters--;
+    pthread_mutex_unlock(&log->lock);
+}
+
+uint64_t journal_mark(journal *log) {
+    pthread_mutex_lock(&log->lock);
+    uint64_t mark = log->mark;
+    pthread_mutex_unlock(&log->lock);
+    return mark;
+}
+
+void journal_hurry(journal *log) {
+    pthread_mutex_lock(&log->lock);
+    log->awaited_mark = log->mark;
+    pthread_cond_signal(&log->wanted);
     pthread_mutex_unlock(&log->lock);
 }
 

@@ -15,6 +15,9 @@ typedef struct journal journal;
 typedef struct {
     void (*failed)(void *context, const problem *error); /* once */
     void (*drained)(void *context);                      /* the backlog has just shrunk */
+    /* Optional: may wait for whatever must be safe elsewhere before the calls so far become
+     * durable. False, with `error` filled, fails the journal. */
+    bool (*may_commit)(void *context, problem *error);
     /* Optional: every call up to the one that returned `mark` is durable. */
     void (*committed)(void *context, uint64_t mark);
     void *context;
@@ -56,6 +59,10 @@ void journal_note(journal *log, const char *name, const char *value);
 uint64_t journal_backlog(const journal *log);
 /* Waits until the backlog is at most `bytes`, or the journal has failed. */
 void journal_wait(journal *log, uint64_t bytes);
+/* The mark of the latest call. */
+uint64_t journal_mark(journal *log);
+/* Asks for all so far to be committed soon, and does not wait. */
+void journal_hurry(journal *log);
 /* Waits until all so far is durable. False if the journal has failed. */
 bool journal_sync(journal *log);
 #endif

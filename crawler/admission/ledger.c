@@ -59,7 +59,7 @@ void ledger_count(ledger *book, const url_row *row, skip_reason reason, int64_t 
 }
 
 bool ledger_may_improve(const ledger *book, uint8_t state, uint32_t depth) {
-    if (state & SEEN_CLAIMED)
+    if ((state & SEEN_SENT) == SEEN_CLAIMED)
         return false;
     /* A shorter way to a queued URL matters only to a depth limit. */
     if (state & SEEN_QUEUED)
@@ -75,25 +75,13 @@ skip_reason ledger_judge(ledger *book, const url_row *row, const url *link) {
     return reason ? reason : ledger_ask_handlers(book, row);
 }
 
-bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerprint) {
-    uint8_t state = seen_get(book->seen, fingerprint);
-    if (state == SEEN_WITHDRAWN)
-        state = 0;
-    bool new_seed = row->flags & URL_SEED && state & SEEN_QUEUED && state & SEEN_DEPTH;
-    if (!new_seed && !ledger_may_improve(book, state, row->depth))
-        return false;
-    bool was_queued = state & SEEN_QUEUED;
-    row->reason = was_queued ? SKIP_NONE : ledger_judge(book, row, link);
-    /* An open link is recorded even if it is refused too: a resume may lift that other rule. */
-    bool is_first_open_link = state & SEEN_NOFOLLOW && !(row->flags & URL_NOFOLLOW);
-    if (row->reason && state && !is_first_open_link)
-        return false;
-
+void ledger_record(ledger *book, url_row *row, uint64_t fingerprint, uint8_t state) {
     row->id = ++book->last_id;
     row->state = row->reason ? URL_SKIPPED : URL_QUEUED;
     row->detail = row->reason ? buffer_span(&book->rule) : (span){0};
     if (state) {
-        skip_reason old_reason = was_queued ? SKIP_NONE : (skip_reason)(state & ~SEEN_NOFOLLOW);
+        skip_reason old_reason =
+            state & SEEN_QUEUED ? SKIP_NONE : (skip_reason)(state & ~SEEN_NOFOLLOW);
         journal_replace(book->log, row, old_reason);
         ledger_count(book, row, old_reason, -1);
     } else {
@@ -102,6 +90,28 @@ bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerpr
     ledger_count(book, row, row->reason, 1);
     seen_put(book->seen, fingerprint,
              row->reason ? seen_as_skipped(row) : seen_with_depth(SEEN_QUEUED, row->depth));
+}
+
+static uint8_t known_state(const ledger *book, uint64_t fingerprint) {
+    uint8_t state = seen_get(book->seen, fingerprint);
+    return state == SEEN_WITHDRAWN ? 0 : state;
+}
+
+bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerprint) {
+    uint8_t state = known_state(book, fingerprint);
+    bool new_seed = row->flags & URL_SEED && state & SEEN_QUEUED && state & SEEN_DEPTH;
+    if (!new_seed && !ledger_may_improve(book, state, row->depth))
+        return false;
+    row->reason = state & SEEN_QUEUED ? SKIP_NONE : ledger_judge(book, row, link);
+    /* An open link is recorded even if it is refused too: a resume may lift that other rule. */
+    bool is_first_open_link = state & SEEN_NOFOLLOW && !(row->flags & URL_NOFOLLOW);
+    if (row->reason && state && !is_first_open_link)
+        return false;
+    if (!row->reason && ledger_is_shared(book)) {
+        ledger_note_sent(book, row, link, fingerprint);
+        return true;
+    }
+    ledger_record(book, row, fingerprint, state);
     if (!row->reason)
         traps_admit(book->trap_rules, link, row->trail);
     return !row->reason;
@@ -114,7 +124,9 @@ static bool enter_start(ledger *book, url_row *row, const url *start) {
     seen_prefetch(book->seen, fingerprint);
     bool widened = scope_widen(book->rules.area, start, row->flags);
     bool queued = ledger_enter(book, row, start, fingerprint);
-    if (widened && !row->id) {
+    if (widened && ledger_is_shared(book)) {
+        book->outlet.widened(book->outlet.context, row);
+    } else if (widened && !row->id) {
         buffer name = {0};
         char flags[16];
         buffer_printf(&name, START_NOTE "%.*s", SPAN_ARGS(row->url));
@@ -129,10 +141,11 @@ bool ledger_add_seed(ledger *book, span location, uint32_t flags) {
     url_row row = {.url = span_first(location, MAX_URL_LENGTH + 1), .flags = flags | URL_SEED};
     url start = url_split(row.url);
     pthread_mutex_lock(&book->lock);
-    if (enter_start(book, &row, &start))
+    bool is_queued = enter_start(book, &row, &start);
+    if (is_queued)
         book->outlet.deliver(book->outlet.context, &row, &start);
     pthread_mutex_unlock(&book->lock);
-    return row.id != 0;
+    return is_queued || row.id;
 }
 
 /* Loops whose URLs were each found by a link never meet in one chain, so recent hops are kept. */
@@ -156,6 +169,15 @@ static uint32_t flags_after_redirect(const url_row *from, const url *target) {
     return flags | URL_SEED_REDIRECT;
 }
 
+static void keep_target(ledger *book, url_row *row, const url *link, uint64_t fingerprint) {
+    if (ledger_is_shared(book)) {
+        uint8_t state = known_state(book, fingerprint);
+        ledger_record(book, row, fingerprint, seen_was_sent(state) ? 0 : state);
+        book->outlet.kept(book->outlet.context, row, link);
+    }
+    seen_put(book->seen, fingerprint, seen_with_depth(SEEN_CLAIMED, row->depth));
+}
+
 redirect_result ledger_add_redirect(ledger *book, const url_row *from, span target, url_row *kept) {
     url_row row = {.url = span_first(target, MAX_URL_LENGTH + 1),
                    .parent = from->url,
@@ -174,7 +196,7 @@ redirect_result ledger_add_redirect(ledger *book, const url_row *from, span targ
                                            : ledger_enter(book, &row, &link, fingerprint))
         result = REDIRECT_NEW;
     if (result == REDIRECT_NEW && kept) {
-        seen_put(book->seen, fingerprint, seen_with_depth(SEEN_CLAIMED, row.depth));
+        keep_target(book, &row, &link, fingerprint);
         *kept = row;
     } else if (result == REDIRECT_NEW) {
         book->outlet.deliver(book->outlet.context, &row, &link);
@@ -193,7 +215,7 @@ bool ledger_claim(ledger *book, const url_row *row) {
     return current;
 }
 
-static void dismiss(ledger *book, const url_row *row, skip_reason reason, span detail) {
+void ledger_dismiss(ledger *book, const url_row *row, skip_reason reason, span detail) {
     url_row changed = *row;
     changed.state = reason ? URL_SKIPPED : URL_CLOSED;
     changed.reason = reason;
@@ -204,8 +226,14 @@ static void dismiss(ledger *book, const url_row *row, skip_reason reason, span d
         ledger_count(book, row, reason, 1);
 }
 
+static void report_settled(const ledger *book, const url_row *row) {
+    if (ledger_is_shared(book))
+        book->outlet.settled(book->outlet.context, row);
+}
+
 void ledger_skip(ledger *book, const url_row *row, skip_reason reason, span rule) {
-    dismiss(book, row, reason, rule);
+    ledger_dismiss(book, row, reason, rule);
+    report_settled(book, row);
 }
 
 void ledger_fall_back(ledger *book, const url_row *seed, span why) {
@@ -218,14 +246,19 @@ void ledger_fall_back(ledger *book, const url_row *seed, span why) {
         book->outlet.deliver(book->outlet.context, &plain, &start);
     text.length = 0;
     buffer_printf(&text, "http was tried instead, as https failed: %.*s", SPAN_ARGS(why));
-    dismiss(book, seed, SKIP_NONE, buffer_span(&text));
+    ledger_dismiss(book, seed, SKIP_NONE, buffer_span(&text));
     seen_put(book->seen, row_fingerprint(seed), SEEN_WITHDRAWN);
+    report_settled(book, seed);
+    if (ledger_is_shared(book))
+        book->outlet.withdrawn(book->outlet.context, seed);
     pthread_mutex_unlock(&book->lock);
     buffer_free(&text);
 }
 
 void ledger_finish(ledger *book, const journal_page *page) {
     journal_finish(book->log, page);
+    if (page->row)
+        report_settled(book, page->row);
     if (!page->row || page->row->flags & URL_UNLISTED)
         return;
     ledger_count(book, page->row, SKIP_NONE, -1);

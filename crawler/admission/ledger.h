@@ -9,12 +9,20 @@
 #include "crawler/settings.h"
 #include "parse/links.h"
 #include "storage/journal.h"
+#include "storage/seen.h"
 
 typedef struct ledger ledger;
 
-/* The seam to whatever shares out the hosts. Called with the ledger's lock held. */
+/* The frontier as the ledger sees it: the local one, or one that several processes share. Its
+ * functions may be called with the ledger's lock held. */
 typedef struct {
+    /* A URL to fetch. In a shared frontier it has no row yet, and may be known there already. */
     void (*deliver)(void *context, const url_row *row, const url *location);
+    /* Only a shared frontier has these. */
+    void (*widened)(void *context, const url_row *start);
+    void (*kept)(void *context, const url_row *row, const url *location); /* a redirect's target */
+    void (*settled)(void *context, const url_row *row);   /* its end is with the journal */
+    void (*withdrawn)(void *context, const url_row *row); /* it may be delivered anew */
     void *context;
 } ledger_outlet;
 
@@ -24,6 +32,12 @@ ledger *ledger_new(const settings *options, journal *log, const folder_totals *t
 void ledger_free(ledger *book); /* accepts NULL */
 /* Gives the admit handlers, which it borrows, the last word. Call it before adding any URL. */
 void ledger_consult(ledger *book, const handlers *added);
+
+/* A sitemap that robots.txt names is kept apart from a page at the same URL, which needs a line. */
+static inline uint64_t row_fingerprint(const url_row *row) {
+    return fingerprint_of(row->url) ^
+           (row->flags & URL_UNLISTED ? UINT64_C(0x5173a95173a95173) : 0);
+}
 
 /* `flags` may hold URL_BARE and URL_VOUCHED. Returns whether the crawl did not know the seed. */
 bool ledger_add_seed(ledger *book, span location, uint32_t flags);
@@ -56,4 +70,15 @@ void ledger_restore_note(ledger *book, const char *name, const char *value);
 void ledger_restore(ledger *book, const url_row *row, bool deliver);
 /* Judges a restored row by the present options, and delivers it if it is to be fetched. */
 void ledger_rejudge(ledger *book, const url_row *row, bool has_new_agent);
+
+/* For a shared frontier. This one makes a row, and sets its id, for a URL that is to be fetched
+ * here. False when the URL has such a row already, finished or not. */
+bool ledger_accept(ledger *book, url_row *row);
+/* Closes an unfinished row, whose text is not needed. Its URL may be accepted again. */
+void ledger_give_back(ledger *book, const url_row *row, uint64_t fingerprint);
+/* Stands in for ledger_restore: it gives back the queued rows. */
+void ledger_restore_shared(ledger *book, const url_row *row);
+/* Takes in a start that widened another process's scope. */
+void ledger_widen(ledger *book, span start, uint32_t flags);
+uint64_t ledger_next_id(ledger *book);
 #endif

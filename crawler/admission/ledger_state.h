@@ -12,7 +12,8 @@
 enum {
     SEEN_DEPTH = 0x3f,
     SEEN_QUEUED = 0x40,
-    SEEN_CLAIMED = 0x80
+    SEEN_CLAIMED = 0x80,
+    SEEN_SENT = SEEN_QUEUED | SEEN_CLAIMED /* to a shared frontier, with no row here */
 };
 /* Beside a skip_reason: so far only nofollow pages link to the URL. */
 enum {
@@ -59,10 +60,12 @@ static inline bool may_be_trap(const url_row *row) {
     return !(row->flags & (URL_SEED | URL_SEED_REDIRECT | URL_FROM_SITEMAP | URL_SITEMAP));
 }
 
-/* A sitemap that robots.txt names is kept apart from a page at the same URL, which needs a line. */
-static inline uint64_t row_fingerprint(const url_row *row) {
-    return fingerprint_of(row->url) ^
-           (row->flags & URL_UNLISTED ? UINT64_C(0x5173a95173a95173) : 0);
+static inline bool seen_was_sent(uint8_t state) {
+    return (state & SEEN_SENT) == SEEN_SENT;
+}
+
+static inline bool ledger_is_shared(const ledger *book) {
+    return book->outlet.settled != NULL;
 }
 
 /* Moves the counters by `change` for a row that is queued, or skipped for `reason`. */
@@ -76,4 +79,10 @@ skip_reason ledger_judge(ledger *book, const url_row *row, const url *link);
 /* Judges the row and records the result. Returns whether it is now queued, and so to be delivered.
  */
 bool ledger_enter(ledger *book, url_row *row, const url *link, uint64_t fingerprint);
+/* Gives the judged row its id, in place of the row that `state` stands for unless that is 0. */
+void ledger_record(ledger *book, url_row *row, uint64_t fingerprint, uint8_t state);
+/* Ends a queued row as skipped, or as closed when there is no reason. */
+void ledger_dismiss(ledger *book, const url_row *row, skip_reason reason, span detail);
+/* Remembers a URL that goes to a shared frontier. */
+void ledger_note_sent(ledger *book, const url_row *row, const url *link, uint64_t fingerprint);
 #endif

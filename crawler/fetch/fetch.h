@@ -16,6 +16,8 @@ bool resolve_origin(host *owner, origin *place);
 /* transfer.c: one try. It takes over the host's --per-ip grant. */
 void transfer_start(visit *item);
 void transfer_cancel_all(frontier *part);
+/* Cancels them too, but their visits wait for another try. */
+void transfer_put_off_all(frontier *part);
 
 /* outcome.c: learns from a try, then retries the visit, follows its redirect or finishes it. */
 void outcome_apply(visit *item);
@@ -34,6 +36,8 @@ bool robots_request_if_needed(visit *item);
 void robots_received(visit *request);
 void robots_conclude(visit *request);
 void robots_give_up(visit *request, fetch_error error, const char *detail);
+/* Ends such a request, and leaves its origin as it was. */
+void robots_abandon(visit *request);
 /* Asks a host that has replied before for its robots.txt, only to see if the network works. */
 void robots_probe(frontier *part);
 #endif

@@ -74,7 +74,8 @@ static host *prepare_to_hold(const visit *item, span target) {
         !span_equal(domain_registered(name), domain_registered(item->location.host)))
         return NULL;
     host *next = host_open(part, name);
-    if (!next->is_parked && budget_take_ticket(part->commons->limits, next->node.key))
+    bool is_ours = !part->commons->shards || host_check_tenure(next);
+    if (is_ours && !next->is_parked && budget_take_ticket(part->commons->limits, next->node.key))
         return next;
     host_wake(next);
     return NULL;

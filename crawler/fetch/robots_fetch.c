@@ -104,12 +104,16 @@ static void do_without(const visit *request, fetch_error error, const char *deta
                        detail);
 }
 
-void robots_give_up(visit *request, fetch_error error, const char *detail) {
-    if (request->robots_origin) {
-        do_without(request, error, detail);
+void robots_abandon(visit *request) {
+    if (request->robots_origin)
         release_origin(request);
-    }
     visit_end(request);
+}
+
+void robots_give_up(visit *request, fetch_error error, const char *detail) {
+    if (request->robots_origin)
+        do_without(request, error, detail);
+    robots_abandon(request);
 }
 
 void robots_received(visit *request) {

@@ -14,7 +14,7 @@ typedef struct {
     list_node node;
     address addresses[DNS_MAX_ADDRESSES];
     address slot; /* the one counted against --per-ip */
-    bool holds_back_host;
+    bool holds_back_host, lost_lease;
     uint64_t body_limit;
     buffer conditions[2];
     const char *headers[];
@@ -32,6 +32,13 @@ static void note_start(transfer *running) {
         running->holds_back_host = owner->is_preparing = false;
         host_wake(owner);
     }
+}
+
+/* In a shared crawl. The process may have been paused since the transfer started. */
+static bool holds_lease(http_exchange *exchange) {
+    const tenancy *shards = transfer_of(exchange)->item->owner->owner->commons->shards;
+    transfer_of(exchange)->lost_lease |= clock_monotonic_ms() >= shards->lease_until_ms;
+    return !transfer_of(exchange)->lost_lease;
 }
 
 static void on_sent(http_exchange *exchange) {
@@ -104,7 +111,12 @@ static visit *close_transfer(transfer *running) {
 }
 
 static void on_done(http_exchange *exchange) {
-    outcome_apply(close_transfer(transfer_of(exchange)));
+    bool counts = !exchange->may_send || holds_lease(exchange);
+    visit *item = close_transfer(transfer_of(exchange));
+    if (counts)
+        outcome_apply(item);
+    else
+        visit_retry(item, 0);
 }
 
 static void add_condition(transfer *running, buffer *line, const char *name, const buffer *value) {
@@ -163,6 +175,7 @@ void transfer_start(visit *item) {
                                         .address_count = item->place->address_count,
                                         .jar = jar_of(owner),
                                         .last_for_host = is_last_for_host(item),
+                                        .may_send = commons->shards ? holds_lease : NULL,
                                         .sent = on_sent,
                                         .head_done = on_head,
                                         .body = on_body,
@@ -182,11 +195,18 @@ void transfer_start(visit *item) {
     http_start(part->client, &running->exchange);
 }
 
+static visit *cancel_first(frontier *part) {
+    transfer *running = CONTAINER_OF(part->transfers.first, transfer, node);
+    http_cancel(part->client, &running->exchange);
+    return close_transfer(running);
+}
+
 void transfer_cancel_all(frontier *part) {
-    for (list_node *node = part->transfers.first, *next; node; node = next) {
-        next = node->next;
-        transfer *running = CONTAINER_OF(node, transfer, node);
-        http_cancel(part->client, &running->exchange);
-        visit_end(close_transfer(running));
-    }
+    while (part->transfers.count)
+        visit_end(cancel_first(part));
+}
+
+void transfer_put_off_all(frontier *part) {
+    while (part->transfers.count)
+        visit_retry(cancel_first(part), 0);
 }

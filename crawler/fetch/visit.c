@@ -108,6 +108,8 @@ static void on_processed(loop_message *message) {
         robots_conclude(item);
     if (item->has_ticket && !(item->page.row.flags & URL_UNLISTED) && !item->page.was_dropped) {
         budget_spend_ticket(commons_of(item)->limits, owner->node.key);
+        if (host_options(owner)->max_pages_per_host != UNSET)
+            host_share_state(owner);
         item->has_ticket = false;
     }
     visit_end(item);

@@ -1,21 +1,42 @@
 #include "crawler/frontier/address_slots.h"
 
 #include <pthread.h>
+#include <sys/param.h>
 
 #include "parse/base/memory.h"
 #include "parse/base/table.h"
 #include "storage/seen.h"
 
+/* Lent slots go back after one or two periods without use. A process that had to give up all of an
+ * address's slots lets others ask first. */
+enum {
+    UNUSED_PERIOD_MS = 10 * 1000,
+    OTHERS_TURN_MS = 60,
+    MOST_CLAIMS = 4096
+};
+
 typedef struct {
     table_node node;
-    int64_t in_use;
+    int64_t in_use, allowed;
     list waiters;
+
+    /* For lent slots. */
+    address ip;
+    list_node in_line;
+    bool is_unsettled, was_used;
+    int64_t claimed; /* what the lender takes us to hold */
+    int64_t silent_until_ms;
 } busy_address;
 
 struct address_slots {
     pthread_mutex_t lock;
     int64_t per_address;
     table busy;
+
+    void (*on_shortage)(void *context); /* NULL unless the slots are lent */
+    void *context;
+    list settled, unsettled;
+    int64_t swept_at_ms;
 };
 
 address_slots *address_slots_new(int64_t per_address) {
@@ -40,17 +61,48 @@ static busy_address *entry_for(address_slots *slots, const address *ip) {
         return CONTAINER_OF(node, busy_address, node);
     busy_address *entry = memory_zeroed(1, sizeof *entry);
     table_insert(&slots->busy, &entry->node, key);
+    entry->ip = *ip;
+    if (slots->on_shortage)
+        list_append(&slots->settled, &entry->in_line);
+    else
+        entry->allowed = slots->per_address;
     return entry;
+}
+
+static void drop(address_slots *slots, busy_address *entry) {
+    table_remove(&slots->busy, &entry->node);
+    free(entry);
+}
+
+static void unsettle(address_slots *slots, busy_address *entry) {
+    if (entry->is_unsettled)
+        return;
+    entry->is_unsettled = true;
+    list_remove(&slots->settled, &entry->in_line);
+    list_append(&slots->unsettled, &entry->in_line);
+    slots->on_shortage(slots->context);
+}
+
+static void serve_waiters(busy_address *entry) {
+    for (; entry->waiters.count && entry->in_use < entry->allowed; entry->in_use++) {
+        address_waiter *waiter = CONTAINER_OF(list_pop(&entry->waiters), address_waiter, node);
+        waiter->is_waiting = false;
+        loop_post(waiter->home, &waiter->granted);
+    }
 }
 
 bool address_slots_take(address_slots *slots, const address *ip, address_waiter *waiter) {
     pthread_mutex_lock(&slots->lock);
     busy_address *entry = entry_for(slots, ip);
-    bool has_room = entry->in_use < slots->per_address;
+    bool has_room = entry->in_use < entry->allowed;
+    entry->was_used = true;
+    waiter->is_waiting = !has_room;
     if (has_room)
         entry->in_use++;
     else
         list_append(&entry->waiters, &waiter->node);
+    if (!has_room && entry->allowed < slots->per_address)
+        unsettle(slots, entry);
     pthread_mutex_unlock(&slots->lock);
     return has_room;
 }
@@ -58,13 +110,99 @@ bool address_slots_take(address_slots *slots, const address *ip, address_waiter 
 void address_slots_release(address_slots *slots, const address *ip) {
     pthread_mutex_lock(&slots->lock);
     busy_address *entry = entry_for(slots, ip);
-    list_node *next = list_pop(&entry->waiters);
-    if (next) {
-        address_waiter *waiter = CONTAINER_OF(next, address_waiter, node);
-        loop_post(waiter->home, &waiter->granted);
-    } else if (--entry->in_use == 0) {
-        table_remove(&slots->busy, &entry->node);
-        free(entry);
+    entry->in_use--;
+    serve_waiters(entry);
+    if (!entry->in_use && !slots->on_shortage)
+        drop(slots, entry);
+    pthread_mutex_unlock(&slots->lock);
+}
+
+bool address_slots_cancel(address_slots *slots, const address *ip, address_waiter *waiter) {
+    pthread_mutex_lock(&slots->lock);
+    bool was_waiting = waiter->is_waiting;
+    if (was_waiting)
+        list_remove(&entry_for(slots, ip)->waiters, &waiter->node);
+    waiter->is_waiting = false;
+    pthread_mutex_unlock(&slots->lock);
+    return was_waiting;
+}
+
+void address_slots_share(address_slots *slots, void (*on_shortage)(void *context), void *context) {
+    slots->on_shortage = on_shortage;
+    slots->context = context;
+}
+
+static void give_up_unused(address_slots *slots) {
+    for (list_node *node = slots->settled.first, *next; node; node = next) {
+        next = node->next;
+        busy_address *entry = CONTAINER_OF(node, busy_address, in_line);
+        if (!entry->was_used && !entry->in_use) {
+            entry->allowed = 0;
+            unsettle(slots, entry);
+        }
+        entry->was_used = false;
     }
+}
+
+static void collect_one(address_slots *slots, busy_address *entry, int64_t now_ms,
+                        address_claim *claim, void *context) {
+    int64_t held = MAX(entry->allowed, entry->in_use);
+    bool is_short = entry->waiters.count && entry->allowed < slots->per_address;
+    if (!held && entry->claimed && entry->silent_until_ms)
+        entry->silent_until_ms = now_ms + OTHERS_TURN_MS;
+    bool wants_more = is_short && held == entry->allowed && now_ms >= entry->silent_until_ms;
+    if (wants_more || held != entry->claimed)
+        claim(context, &entry->ip, held, wants_more);
+    entry->claimed = held;
+    entry->is_unsettled = is_short || held > entry->allowed;
+    if (entry->is_unsettled)
+        list_append(&slots->unsettled, &entry->in_line);
+    else if (held)
+        list_append(&slots->settled, &entry->in_line);
+    else
+        drop(slots, entry);
+}
+
+void address_slots_collect(address_slots *slots, int64_t now_ms, address_claim *claim,
+                           void *context) {
+    pthread_mutex_lock(&slots->lock);
+    if (now_ms - slots->swept_at_ms >= UNUSED_PERIOD_MS) {
+        slots->swept_at_ms = now_ms;
+        give_up_unused(slots);
+    }
+    for (size_t left = MIN(slots->unsettled.count, MOST_CLAIMS); left; left--)
+        collect_one(slots, CONTAINER_OF(list_pop(&slots->unsettled), busy_address, in_line), now_ms,
+                    claim, context);
+    pthread_mutex_unlock(&slots->lock);
+}
+
+void address_slots_lend(address_slots *slots, const address *ip, int64_t total) {
+    pthread_mutex_lock(&slots->lock);
+    busy_address *entry = entry_for(slots, ip);
+    entry->allowed = entry->claimed = total;
+    entry->silent_until_ms = 0;
+    entry->was_used = true;
+    serve_waiters(entry);
+    pthread_mutex_unlock(&slots->lock);
+}
+
+void address_slots_yield(address_slots *slots, const address *ip, int64_t most, int64_t now_ms) {
+    pthread_mutex_lock(&slots->lock);
+    busy_address *entry = entry_for(slots, ip);
+    entry->allowed = entry->in_use ? MIN(entry->allowed, most) : 0;
+    if (!entry->allowed)
+        entry->silent_until_ms = now_ms;
+    /* The lender may have missed an earlier claim, so it gets one whatever has changed. */
+    entry->claimed = INT64_MAX;
+    unsettle(slots, entry);
+    pthread_mutex_unlock(&slots->lock);
+}
+
+void address_slots_forfeit_all(address_slots *slots) {
+    pthread_mutex_lock(&slots->lock);
+    while (slots->settled.count)
+        unsettle(slots, CONTAINER_OF(slots->settled.first, busy_address, in_line));
+    for (list_node *node = slots->unsettled.first; node; node = node->next)
+        CONTAINER_OF(node, busy_address, in_line)->allowed = 0;
     pthread_mutex_unlock(&slots->lock);
 }

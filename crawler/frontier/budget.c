@@ -1,5 +1,7 @@
 #include "crawler/frontier/budget.h"
 
+#include <sys/param.h>
+
 #include "parse/base/table.h"
 #include "parse/url.h"
 #include "storage/seen.h"
@@ -14,6 +16,8 @@ struct budget {
     ending *end;
     pthread_mutex_t lock;
     tickets all;
+    int64_t available; /* the most that `all.taken` may reach, or UNSET */
+    uint64_t asked;
     table hosts; /* filled only under --max-pages-per-host */
     _Atomic uint64_t bytes;
 };
@@ -30,6 +34,7 @@ budget *budget_new(const settings *options, const folder_totals *totals, ending 
     budget *limits = memory_zeroed(1, sizeof *limits);
     limits->options = options;
     limits->end = end;
+    limits->available = options->max_pages;
     pthread_mutex_init(&limits->lock, NULL);
     limits->all.taken = limits->all.spent =
         (int64_t)(totals->states[URL_FETCHED] + totals->states[URL_FAILED]);
@@ -52,7 +57,7 @@ static tickets tickets_of(const budget *limits, uint64_t host) {
     return node ? *CONTAINER_OF(node, tickets, node) : (tickets){0};
 }
 
-static void move_host(budget *limits, uint64_t host, int taken, int spent) {
+static void move_host(budget *limits, uint64_t host, int64_t taken, int64_t spent) {
     if (limits->options->max_pages_per_host == UNSET)
         return;
     table_node *node = table_find(&limits->hosts, host);
@@ -77,8 +82,9 @@ static bool move(budget *limits, uint64_t host, int taken, int spent) {
         return true;
     const settings *options = limits->options;
     pthread_mutex_lock(&limits->lock);
+    limits->asked += taken > 0;
     bool allowed =
-        taken <= 0 || !(reaches(limits->all.taken, options->max_pages) ||
+        taken <= 0 || !(reaches(limits->all.taken, limits->available) ||
                         reaches(tickets_of(limits, host).taken, options->max_pages_per_host));
     if (allowed) {
         limits->all.taken += taken;
@@ -111,18 +117,22 @@ void budget_spend_ticket(budget *limits, uint64_t host) {
 
 bool budget_has_tickets(budget *limits) {
     pthread_mutex_lock(&limits->lock);
-    bool left = !reaches(limits->all.taken, limits->options->max_pages);
+    bool left = !reaches(limits->all.taken, limits->available);
+    limits->asked++;
     pthread_mutex_unlock(&limits->lock);
     return left && has_bytes(limits);
 }
 
-bool budget_host_is_spent(budget *limits, uint64_t host) {
-    if (limits->options->max_pages_per_host == UNSET)
-        return false;
+int64_t budget_host_pages(budget *limits, uint64_t host) {
     pthread_mutex_lock(&limits->lock);
-    bool spent = reaches(tickets_of(limits, host).spent, limits->options->max_pages_per_host);
+    int64_t pages = tickets_of(limits, host).spent;
     pthread_mutex_unlock(&limits->lock);
-    return spent;
+    return pages;
+}
+
+bool budget_host_is_spent(budget *limits, uint64_t host) {
+    int64_t most = limits->options->max_pages_per_host;
+    return most != UNSET && budget_host_pages(limits, host) >= most;
 }
 
 void budget_count_bytes(budget *limits, uint64_t received) {
@@ -130,4 +140,35 @@ void budget_count_bytes(budget *limits, uint64_t received) {
         reaches((int64_t)(atomic_fetch_add(&limits->bytes, received) + received),
                 limits->options->max_bytes))
         ending_declare(limits->end, ENDING_BUDGET, "max-bytes");
+}
+
+void budget_share(budget *limits) {
+    limits->all = (tickets){0};
+    if (limits->available != UNSET)
+        limits->available = 0;
+}
+
+ticket_account budget_account(budget *limits, int64_t most_spare) {
+    pthread_mutex_lock(&limits->lock);
+    limits->available = MIN(limits->available, limits->all.taken + most_spare);
+    ticket_account account = {.spent = limits->all.spent,
+                              .held = limits->available - limits->all.spent,
+                              .spare = limits->available - limits->all.taken,
+                              .asked = limits->asked};
+    pthread_mutex_unlock(&limits->lock);
+    return account;
+}
+
+void budget_lend(budget *limits, int64_t count) {
+    pthread_mutex_lock(&limits->lock);
+    limits->available += count;
+    pthread_mutex_unlock(&limits->lock);
+}
+
+void budget_raise_host_pages(budget *limits, uint64_t host, int64_t pages) {
+    pthread_mutex_lock(&limits->lock);
+    int64_t more = pages - tickets_of(limits, host).spent;
+    if (more > 0)
+        move_host(limits, host, more, more);
+    pthread_mutex_unlock(&limits->lock);
 }

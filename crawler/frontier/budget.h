@@ -22,4 +22,20 @@ bool budget_has_tickets(budget *limits);
 bool budget_host_is_spent(budget *limits, uint64_t host);
 
 void budget_count_bytes(budget *limits, uint64_t received);
+
+/* In a shared crawl the tickets of --max-pages are lent to each process, which starts with none. */
+typedef struct {
+    int64_t spent; /* in this run */
+    int64_t held;  /* spare or in use */
+    int64_t spare;
+    uint64_t asked; /* rises whenever a ticket is wanted */
+} ticket_account;
+
+void budget_share(budget *limits);
+/* Gives up the spare tickets beyond `most_spare`. */
+ticket_account budget_account(budget *limits, int64_t most_spare);
+void budget_lend(budget *limits, int64_t count);
+/* A host's spent tickets, and how to raise them to what other processes have reported. */
+int64_t budget_host_pages(budget *limits, uint64_t host);
+void budget_raise_host_pages(budget *limits, uint64_t host, int64_t pages);
 #endif

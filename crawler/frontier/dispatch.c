@@ -13,7 +13,8 @@ enum {
 };
 /* The disk and the other reactors do not wake this one, so it looks again this soon. */
 enum {
-    LOOK_AGAIN_MS = 2
+    LOOK_AGAIN_MS = 2,
+    IN_TOUCH_AGAIN_MS = 20
 };
 enum {
     STEPS_PER_TURN = 256,
@@ -85,11 +86,20 @@ static void look_again(frontier *part, int64_t after_ms) {
     loop_timer_start(part->reactor, &part->next_turn, loop_now_ms(part->reactor) + after_ms);
 }
 
+/* While a shared crawl is out of touch, whatever it fetched might be fetched again by others. */
+static bool is_out_of_touch(frontier *part) {
+    const tenancy *shards = part->commons->shards;
+    if (!shards || clock_monotonic_ms() < shards->start_until_ms)
+        return false;
+    look_again(part, IN_TOUCH_AGAIN_MS);
+    return true;
+}
+
 /* Steps hosts until `most_slots` are in use here, or something else is the limit. */
 static counter_id dispatch(frontier *part, size_t most_slots) {
     for (unsigned steps = 0; steps < STEPS_PER_TURN; steps++) {
         list *line = next_in_line(part);
-        if (!line || part->slots_in_use >= most_slots) {
+        if (!line || part->slots_in_use >= most_slots || is_out_of_touch(part)) {
             set_wants_slots(part, false);
             return hosts_busy_count(part) ? COUNTER_LIMITED_BY_POLITENESS_MS : NO_LIMIT;
         }
@@ -161,6 +171,10 @@ void dispatch_tick(frontier *part) {
         ending_declare(commons->end, ENDING_OBSTACLE, error.text);
     counter_set(commons->counts, COUNTER_BACKLOG_BYTES,
                 pipeline_backlog(commons->pages) + journal_backlog(commons->log));
+    if (commons->shards && now_ms >= commons->shards->lease_until_ms)
+        transfer_put_off_all(part);
+    if (commons->shards && commons->shards->is_recalling)
+        hosts_recall(part);
     sample_limit(part, now_ms);
     survey_hosts(part);
     tell_outage_news(commons, now_ms);

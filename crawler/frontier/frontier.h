@@ -7,6 +7,7 @@
 #include "crawler/frontier/budget.h"
 #include "crawler/frontier/outage.h"
 #include "crawler/frontier/pace_notes.h"
+#include "crawler/frontier/tenancy.h"
 #include "crawler/pipeline/pipeline.h"
 
 typedef struct frontier frontier;
@@ -27,6 +28,7 @@ typedef struct {
     outage *network;
     site_access *sites;
     pace_notes earlier_paces;
+    tenancy *shards; /* NULL unless the crawl is shared */
     bool is_recrawl;
 
     unsigned reactors, worker_count;

@@ -83,6 +83,8 @@ static void set_idle(host *owner, bool is_idle) {
     counters *counts = part->commons->counts;
     counter_raise(counts, COUNTER_PEAK_HOSTS, counter_add(counts, COUNTER_HOSTS, is_idle ? -1 : 1));
     owner->is_idle = is_idle;
+    if (part->commons->shards)
+        part->commons->shards->busy_hosts[owner->shard] += is_idle ? -1U : 1U;
     if (!is_idle)
         return;
     part->hosts.started_count -= owner->is_started;
@@ -153,6 +155,8 @@ host *host_open(frontier *part, span name) {
         owner->level_site = site_acquire(&part->hosts.sites, options->scope >= SCOPE_DOMAIN
                                                                  ? domain_registered(name)
                                                                  : host_without_www(name));
+    if (part->commons->shards)
+        owner->shard = shard_of(name);
     table_insert(&part->hosts.by_name, &owner->node, key);
     set_idle(owner, false);
     return owner;
@@ -163,7 +167,8 @@ void host_add_row(host *owner, const url_row *row) {
     /* A redirect's target is no deeper than its source, so it goes ahead of the deeper URLs. */
     bool is_urgent = row->hops && !(row->flags & (URL_REQUISITE | URL_SITEMAP)) &&
                      owner->waiting.count < MOST_URGENT;
-    if (owner->is_parked || (is_urgent && !ledger_claim(commons->book, row)))
+    bool is_void = commons->shards && (!host_check_tenure(owner) || row->id < owner->tenure);
+    if (is_void || owner->is_parked || (is_urgent && !ledger_claim(commons->book, row)))
         ending_count_work(commons->end, -1);
     else if (is_urgent)
         list_append(&owner->waiting, &visit_new(owner, row, PAGE_URL)->node);
@@ -189,6 +194,7 @@ void host_park(host *owner) {
 
 void host_note_pace(host *owner) {
     owner->has_pace_note = true;
+    host_share_state(owner);
     pace_notes_save(owner->owner->commons->log, owner->name, &owner->timing);
 }
 

@@ -52,6 +52,9 @@ typedef struct host {
     list_node in_line;
     list *line; /* the list that holds `in_line`, or NULL */
 
+    unsigned shard; /* these two only in a shared crawl */
+    uint64_t tenure;
+
     bool is_started, is_idle, is_parked, has_pace_note;
     bool is_preparing; /* a lookup, or a request not yet sent, holds back the next start */
 
@@ -82,6 +85,15 @@ void host_line_up(host *owner, list *line);
 void host_park(host *owner);
 void host_note_pace(host *owner);
 void host_return_grant(host *owner);
+
+/* tenure.c, for a shared crawl. This one returns whether the host's shard is held, and at the start
+ * of a tenure takes over what its last holder knew. */
+bool host_check_tenure(host *owner);
+/* Drops the work of a host whose shard is not held, or of all such hosts. */
+void host_vacate(host *owner);
+void hosts_recall(frontier *part);
+/* Passes its pace and its pages on to later holders. Does nothing in a crawl that is not shared. */
+void host_share_state(host *owner);
 
 /* Under --depth: keeps the site's count of the work at each depth. */
 void host_open_level(host *owner, uint32_t depth);

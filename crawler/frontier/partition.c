@@ -61,5 +61,5 @@ static void deliver(void *context, const url_row *row, const url *location) {
 }
 
 ledger_outlet partition_outlet(partition *parts) {
-    return (ledger_outlet){deliver, parts};
+    return (ledger_outlet){.deliver = deliver, .context = parts};
 }

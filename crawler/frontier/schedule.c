@@ -140,6 +140,8 @@ void host_step(host *owner) {
     host_line_up(owner, NULL);
     part->hosts.started_count += !owner->is_started;
     owner->is_started = true;
+    if (part->commons->shards && !host_check_tenure(owner))
+        host_vacate(owner);
     if (budget_host_is_spent(part->commons->limits, owner->node.key))
         host_park(owner);
 

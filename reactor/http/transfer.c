@@ -159,6 +159,8 @@ static int on_connected(void *context, char *peer, char *local, int peer_port, i
     run->socket_errno = 0;
     restart_pace(run, clock_monotonic_ms());
     arm_deadline(transfer);
+    if (exchange->may_send && !exchange->may_send(exchange))
+        return CURL_PREREQFUNC_ABORT;
     if (exchange->sent)
         exchange->sent(exchange);
     return CURL_PREREQFUNC_OK;

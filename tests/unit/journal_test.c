@@ -43,8 +43,11 @@ static bool on_output(void *context, span lines) {
 static journal *open_watched(folder *crawl, witness *seen) {
     problem error;
     assert_non_null(crawl);
-    journal *log =
-        journal_open(crawl, (journal_handlers){on_failed, on_drained, on_committed, seen}, &error);
+    journal *log = journal_open(
+        crawl,
+        (journal_handlers){
+            .failed = on_failed, .drained = on_drained, .committed = on_committed, .context = seen},
+        &error);
     assert_works(log, error);
     return log;
 }
