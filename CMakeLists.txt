@@ -40,6 +40,7 @@ if(PROJECT_IS_TOP_LEVEL)
   add_executable(trawl ${program_sources})
   target_include_directories(trawl PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(trawl PRIVATE trawl_static)
+  include(cmake/manual.cmake)
   include(cmake/install.cmake)
 endif()
 

@@ -87,9 +87,7 @@ static void print_options(FILE *out, const char *command) {
     print_entry(out, "  -V, --version", OPTION_COLUMN,
                 "Show the versions of trawl and its libraries.");
     fputc('\n', out);
-    print_entry(out, "", 0,
-                "A SIZE takes K, M or G. A TIME takes ms, s, m or h, and a bare number is seconds. "
-                "--no-NAME turns a switch off.");
+    print_entry(out, "", 0, HELP_ON_VALUES);
 }
 
 static void print_examples(FILE *out, const char *lines) {
@@ -120,18 +118,22 @@ void help_overview(FILE *out) {
     fputs("\n'trawl --help' lists the options.\n", out);
 }
 
-void help_program(FILE *out, const trawl_command_info *implied) {
-    print_commands(out);
-    print_options(out, implied->name);
-    fputs("\nExit codes:\n", out);
+const char *help_exit_meaning(size_t code) {
     static const char *const meanings[] = {
         [TRAWL_OK] = "Finished, or reached a limit that you set. Failed pages do not change this.",
         [TRAWL_FAILED] = "Could not do the job.",
         [TRAWL_USAGE] = "Wrong usage.",
         [TRAWL_STOPPED] = "Stopped early by a signal or a full disk; 'trawl resume' carries on.",
     };
-    for (size_t code = 0; code < sizeof meanings / sizeof *meanings; code++)
-        print_entry(out, (char[]){' ', ' ', (char)('0' + code), '\0'}, 5, meanings[code]);
+    return code < sizeof meanings / sizeof *meanings ? meanings[code] : NULL;
+}
+
+void help_program(FILE *out, const trawl_command_info *implied) {
+    print_commands(out);
+    print_options(out, implied->name);
+    fputs("\nExit codes:\n", out);
+    for (size_t code = 0; help_exit_meaning(code); code++)
+        print_entry(out, (char[]){' ', ' ', (char)('0' + code), '\0'}, 5, help_exit_meaning(code));
     print_examples(out, implied->examples);
 }
 

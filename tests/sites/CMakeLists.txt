@@ -10,6 +10,9 @@ foreach(way installed fetched package)
   set_tests_properties(sites_library_${way} PROPERTIES LABELS sites TIMEOUT 600)
 endforeach()
 
+add_test(NAME sites_manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual_test ${PROJECT_BINARY_DIR})
+set_tests_properties(sites_manual PROPERTIES LABELS sites TIMEOUT 300)
+
 # Holds the examples to the project's warnings, and shows them to clang-tidy.
 file(GLOB example_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
 add_library(examples OBJECT ${example_sources})
