@@ -1,8 +1,9 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(BROTLI_ENCODER REQUIRED IMPORTED_TARGET libbrotlienc)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC trawl_internals PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC trawl_internals PkgConfig::CMOCKA PkgConfig::BROTLI_ENCODER)
 target_compile_definitions(test_support
   PUBLIC TRAWL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TRAWL_PROGRAM="${PROJECT_BINARY_DIR}/trawl")
 

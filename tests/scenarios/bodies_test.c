@@ -33,6 +33,19 @@ SCENARIO(every_coding_is_asked_for_and_decoded) {
     assert_contains(sent_header("/p0", "Accept-Encoding"), "zstd");
 }
 
+SCENARIO(a_large_brotli_page_is_read_to_its_end_and_archived_as_it_came) {
+    span page = span_of(formatted("<title>Tides</title>%s<a href=/last>",
+                                  numbered("<p>The water rises for the {n}th time.", 1, 20000)));
+    span packed = as_brotli(page);
+    assert_in_range(packed.length, 1, page.length / 10);
+    serve_coded("/", "br", packed);
+    run_crawl("{site}/");
+    assert_pages("/ /last");
+    assert_field("/", "title", "Tides");
+    assert_field("/", "bytes", formatted("%zu", page.length));
+    assert_true(span_equal(archived("response", "/")->payload, packed));
+}
+
 SCENARIO(a_damaged_coding_is_a_decode_error) {
     serve_coded("/", "gzip", SPAN("\x1f\x8b\x08\0\0\0\0\0\0\x03\xff\xff\xff\xff"));
     run_crawl("{site}/");

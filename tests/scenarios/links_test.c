@@ -170,3 +170,11 @@ SCENARIO(a_byte_order_mark_outranks_the_header) {
     run_crawl("{site}/");
     assert_pages("/ /%C3%A9");
 }
+
+SCENARIO(a_page_gives_its_first_200000_links) {
+    serve_html("/", formatted("%s<a href=/last><a href=/past>",
+                              numbered("<a href=//other.example/{n}>", 1, 199999)));
+    run_crawl("{site}/");
+    assert_pages("/ /last");
+    assert_no_errors();
+}

@@ -1,4 +1,7 @@
 /* TLS, HTTP/2 and gzip, against nginx. */
+#include <unistd.h>
+
+#include "tests/support/loopback.h"
 #include "tests/support/nginx.h"
 #include "tests/support/scenario.h"
 
@@ -78,6 +81,27 @@ SCENARIO(a_bare_seed_takes_https_when_it_works) {
     start_site("");
     run_crawl("secure.example:%d --cacert '%s' -d 0", nginx.tls_port, nginx.authority);
     assert_pages(secure("secure.example"));
+}
+
+SCENARIO(https_goes_through_a_proxys_tunnel) {
+    start_site("");
+    int port, holder = loopback_reserve_port(&port);
+    write_text("proxy.conf", formatted("Listen 127.0.0.1\nPort %d\nConnectPort %d\nTimeout 60\n"
+                                       "BasicAuth me hunter2\nLogFile \"proxy.log\"\n",
+                                       port, nginx.tls_port));
+    process *proxy = process_start("tinyproxy -d -c proxy.conf", NULL);
+    await(!process_running(proxy) || loopback_accepts(port));
+    close(holder);
+    assert_true(process_running(proxy));
+    run_crawl("%s --cacert '%s' -x http://me:hunter2@127.0.0.1:%d", secure("127.0.0.1"),
+              nginx.authority, port);
+    assert_int_equal(count_with(page_records(), "title", "Page"), PAGES);
+    assert_contains(file_text("proxy.log"), formatted("CONNECT 127.0.0.1:%d ", nginx.tls_port));
+    assert_true(span_starts_with(archived("request", secure("127.0.0.1"))->block, SPAN("GET / ")));
+    assert_span_equal(
+        head_value(archived("response", secure("127.0.0.1"))->block.data, "content-type"),
+        "text/html");
+    assert_false(output_holds("hunter2") || output_holds("Proxy-Authorization"));
 }
 
 SCENARIO(https_to_a_plain_server_is_a_tls_failure) {

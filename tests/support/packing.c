@@ -1,6 +1,7 @@
 #include "tests/support/packing.h"
 
 #define ZLIB_CONST
+#include <brotli/encode.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -40,19 +41,12 @@ span as_zstd(span plain) {
     return kept_span(&packed);
 }
 
-/* RFC 7932, section 9: one uncompressed meta-block and an empty last one, so no encoder is needed.
- */
 span as_brotli(span plain) {
-    enum {
-        UNCOMPRESSED = 1 << 20,
-        LAST_AND_EMPTY = 3
-    };
-    assert_in_range(plain.length, 1, 1 << 16);
     buffer packed = {0};
-    size_t header = (plain.length - 1) << 4 | UNCOMPRESSED;
-    for (int shift = 0; shift < 24; shift += 8)
-        buffer_push(&packed, (char)(header >> shift));
-    buffer_append(&packed, plain);
-    buffer_push(&packed, LAST_AND_EMPTY);
+    size_t length = BrotliEncoderMaxCompressedSize(plain.length);
+    assert_true(BrotliEncoderCompress(5, BROTLI_DEFAULT_WINDOW, BROTLI_MODE_TEXT, plain.length,
+                                      (const uint8_t *)plain.data, &length,
+                                      (uint8_t *)buffer_reserve(&packed, length)));
+    packed.length = length;
     return kept_span(&packed);
 }

@@ -7,5 +7,5 @@ span as_gzip(span plain);
 span as_zlib(span plain);
 span as_bare_deflate(span plain);
 span as_zstd(span plain);
-span as_brotli(span plain); /* of 1 to 65,536 bytes */
+span as_brotli(span plain);
 #endif
