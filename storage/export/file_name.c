@@ -98,7 +98,7 @@ static bool is_device_name(span part) {
             is_listed(SPAN("com lpt"), span_first(stem, 3)));
 }
 
-/* Windows drops a dot or a space at the end, and escaping those also rules out "." and "..". */
+/* Windows drops a dot or a space at the end. */
 static void append_legal(span text, buffer *out) {
     for (size_t i = 0; i < text.length; i++) {
         char byte = text.data[i];
@@ -131,7 +131,9 @@ static void append_mark(uint64_t hash, buffer *out) {
 
 static void append_part(span stem, span query, buffer *out) {
     size_t start = out->length;
-    if (!stem.length || is_device_name(stem))
+    /* No site gets to plant a .git or a .htaccess, which other programs would obey. */
+    if (!stem.length || is_device_name(stem) || stem.data[0] == '.' ||
+        span_starts_with_fold(stem, SPAN("%2e")))
         buffer_push(out, '_');
     append_readable(stem, out);
     if (query.length) {

@@ -24,7 +24,7 @@ typedef struct {
     file_plan *plan;
     mirror_worker *workers;
     uint64_t incomplete;
-    /* For the front page: the seeds' files, or else the first page's. */
+    /* For the front page: the files of the seeds that are pages, or else the first page's. */
     buffer entrances[MOST_ENTRANCES], first_page;
     size_t entrance_count;
 } mirror;
@@ -110,7 +110,8 @@ static bool note(void *context, const collection_entry *entry, span result, prob
     all->task->written += saved;
     all->incomplete +=
         is_cut(record) && task_wants_body(all->task, record) && task_takes(all->task, record);
-    if (!record->parent.length && all->entrance_count < MOST_ENTRANCES &&
+    if (!record->parent.length && (record_is_html(record) || record->location.length) &&
+        all->entrance_count < MOST_ENTRANCES &&
         file_plan_follow(all->plan, record->url, &all->entrances[all->entrance_count]))
         all->entrance_count++;
     if (saved && !all->first_page.length && record_is_html(record))
