@@ -4,6 +4,10 @@ foreach(site python postgresql sqlite)
   set_tests_properties(sites_${site} PROPERTIES LABELS sites TIMEOUT 300)
 endforeach()
 
+add_test(NAME sites_offline
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/offline_test ${PROJECT_BINARY_DIR}/trawl)
+set_tests_properties(sites_offline PROPERTIES LABELS sites TIMEOUT 300)
+
 foreach(way installed fetched package)
   add_test(NAME sites_library_${way}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/library_test ${PROJECT_BINARY_DIR} ${way})
