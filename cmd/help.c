@@ -124,6 +124,7 @@ const char *help_exit_meaning(size_t code) {
         [TRAWL_FAILED] = "Could not do the job.",
         [TRAWL_USAGE] = "Wrong usage.",
         [TRAWL_STOPPED] = "Stopped early by a signal or a full disk; 'trawl resume' carries on.",
+        [TRAWL_FINDINGS] = "'check' found broken links, or 'diff' found differences.",
     };
     return code < sizeof meanings / sizeof *meanings ? meanings[code] : NULL;
 }

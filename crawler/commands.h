@@ -16,6 +16,7 @@ enum {
 #include "crawler/commands.def"
 #undef X
     FOR_CRAWLS = FOR_CRAWL | FOR_RESUME | FOR_RECRAWL,
+    FOR_FETCHING = FOR_CRAWLS | FOR_CHECK,
     FOR_ALL = (1 << COMMAND_COUNT) - 1
 };
 

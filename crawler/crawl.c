@@ -175,6 +175,7 @@ static trawl_result conclude(crawl *run) {
     trawl *job = run->commons.job;
     const ending *end = &run->end;
     bool stopped = end->cause == ENDING_STOPPED || end->cause == ENDING_OBSTACLE;
+    if (run->commons.purpose == PURPOSE_CRAWL)
     summary_say(
         job, &(crawl_ending){.folder = run->path,
                              .budget = budget_that_ended(run),
@@ -187,7 +188,7 @@ static trawl_result conclude(crawl *run) {
     /* A site that answered only to forbid the crawl has still been dealt with. */
     bool had_reply = run->before.responses || outage_has_seen_reply(run->commons.network) ||
                      counter_get(run->commons.counts, COUNTER_SKIPPED_ROBOTS);
-    if (had_reply || end->cause == ENDING_BUDGET)
+    if (had_reply || end->cause == ENDING_BUDGET || run->commons.purpose == PURPOSE_VERIFY)
         return TRAWL_OK;
     return job_fail(job, TRAWL_FAILED, "no seed gave any response");
 }

@@ -53,6 +53,7 @@ bool seed_inbox_is_expecting(seed_inbox *box) {
 void seed_inbox_attach(seed_inbox *box, ending *end) {
     pthread_mutex_lock(&box->lock);
     box->end = end;
+    box->is_open_work = true; /* again, in the second of a check's two crawls */
     pthread_mutex_unlock(&box->lock);
     seed_inbox_settle(box);
 }

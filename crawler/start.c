@@ -20,7 +20,8 @@ typedef struct {
     seed_loader *loader;
     previous_crawl *previous; /* until the crawl takes it */
     char *previous_path;
-    bool had_passwords;
+    bool had_passwords, has_run;
+    crawl_purpose purpose;
     buffer first_seed, path;
 } beginning;
 
@@ -69,7 +70,7 @@ trawl_result start_fail(trawl *job, const char *path, const problem *error) {
 }
 
 trawl_result start_require_passwords(trawl *job, const seed_loader *loader) {
-    if (job_was_given(job, "user") || seeds_have_passwords(loader))
+    if (job_was_given(job, "user") || (loader && seeds_have_passwords(loader)))
         return TRAWL_OK;
     return job_fail(job, TRAWL_USAGE,
                     "a seed of this crawl held a password, which is never saved; give it again "
@@ -119,8 +120,9 @@ static folder *create_folder(beginning *plan, const char *path, problem *error) 
 static trawl_result begin(beginning *plan, span first_seed) {
     crawl *run = plan->run;
     trawl *job = run->commons.job;
-    const char *path = job_settings(job)->output;
+    const char *path = plan->path.length ? buffer_text(&plan->path) : job_settings(job)->output;
     problem error;
+    run->commons.purpose = plan->purpose;
     if (!path) {
         name_folder(first_seed, &plan->path);
         path = buffer_text(&plan->path);
@@ -136,6 +138,7 @@ static trawl_result begin(beginning *plan, span first_seed) {
     if (!crawl_attach(run, created, path, previous, &error) ||
         (previous && !start_copy_earlier_seeds(run, &error)) || !seeds_load(plan->loader, &error))
         return start_fail(job, path, &error);
+    plan->has_run = true;
     return crawl_run(run);
 }
 
@@ -184,6 +187,19 @@ static trawl_result begin_crawl(beginning *plan, trawl *job) {
 trawl_result run_crawl(trawl *job) {
     beginning plan = {0};
     trawl_result result = begin_crawl(&plan, job);
+    clear(&plan);
+    return result;
+}
+
+trawl_result start_crawl(trawl *job, const char *path, crawl_purpose purpose,
+                         site_access **passwords) {
+    beginning plan = {.purpose = purpose};
+    buffer_append(&plan.path, span_of(path));
+    trawl_result result = begin_crawl(&plan, job);
+    if (plan.has_run) {
+        *passwords = plan.run->commons.sites;
+        plan.run->commons.sites = NULL;
+    }
     clear(&plan);
     return result;
 }

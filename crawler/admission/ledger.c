@@ -148,6 +148,15 @@ bool ledger_add_seed(ledger *book, span location, uint32_t flags) {
     return is_queued || row.id;
 }
 
+void ledger_add_to_verify(ledger *book, span location, uint32_t flags) {
+    url_row row = {.url = span_first(location, MAX_URL_LENGTH + 1), .flags = flags | URL_VERIFY};
+    url link = url_split(row.url);
+    pthread_mutex_lock(&book->lock);
+    if (ledger_enter(book, &row, &link, row_fingerprint(&row)))
+        book->outlet.deliver(book->outlet.context, &row, &link);
+    pthread_mutex_unlock(&book->lock);
+}
+
 /* Loops whose URLs were each found by a link never meet in one chain, so recent hops are kept. */
 static bool closes_loop(ledger *book, uint64_t from, uint64_t to) {
     book->redirects[from % RECENT_REDIRECTS].from = from;
@@ -161,7 +170,7 @@ static bool closes_loop(ledger *book, uint64_t from, uint64_t to) {
 }
 
 static uint32_t flags_after_redirect(const url_row *from, const url *target) {
-    uint32_t flags = from->flags & (URL_REQUISITE | URL_SITEMAP | URL_UNLISTED | URL_FOREIGN);
+    uint32_t flags = from->flags & (URL_REQUISITE | URL_SITEMAP | URL_UNLISTED | URL_FOREIGN | URL_VERIFY | URL_VERIFY_IDS);
     if (!(from->flags & (URL_SEED | URL_SEED_REDIRECT)))
         return flags;
     if (!span_equal(domain_registered(url_split(from->url).host), domain_registered(target->host)))

@@ -41,6 +41,8 @@ static inline uint64_t row_fingerprint(const url_row *row) {
 
 /* `flags` may hold URL_BARE and URL_VOUCHED. Returns whether the crawl did not know the seed. */
 bool ledger_add_seed(ledger *book, span location, uint32_t flags);
+/* Adds a URL_VERIFY row, which only --exclude can refuse. */
+void ledger_add_to_verify(ledger *book, span location, uint32_t flags);
 /* Judges the links of `page`. `flags` are added to those of its LINK_PAGE links. */
 void ledger_add_links(ledger *book, const url_row *page, const link_list *links, uint32_t flags);
 
@@ -68,6 +70,8 @@ bool ledger_vouches_for(ledger *book, span host);
 /* For a resume: pass each saved note, then each row. Queued rows are delivered if `deliver`. */
 void ledger_restore_note(ledger *book, const char *name, const char *value);
 void ledger_restore(ledger *book, const url_row *row, bool deliver);
+/* Takes in a row of another folder: its seeds are trusted, and no URL is fetched a second time. */
+void ledger_learn(ledger *book, const url_row *row);
 /* Judges a restored row by the present options, and delivers it if it is to be fetched. */
 void ledger_rejudge(ledger *book, const url_row *row, bool has_new_agent);
 

@@ -31,6 +31,7 @@ static url_row row_for(const link_work *work, size_t index) {
         row.depth = page->depth;
         row.hops = page->hops + 1;
     }
+    row.flags |= page->flags & URL_VERIFY;
     return row;
 }
 

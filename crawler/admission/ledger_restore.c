@@ -37,6 +37,16 @@ void ledger_restore(ledger *book, const url_row *row, bool deliver) {
     pthread_mutex_unlock(&book->lock);
 }
 
+void ledger_learn(ledger *book, const url_row *row) {
+    url link = url_split(row->url);
+    pthread_mutex_lock(&book->lock);
+    if (row->state == URL_FETCHED || row->state == URL_FAILED)
+        remember(book, row);
+    if (row->flags & URL_SEED)
+        scope_widen(book->rules.area, &link, row->flags);
+    pthread_mutex_unlock(&book->lock);
+}
+
 static skip_reason judge_again(ledger *book, const url_row *row, const url *link) {
     if (row->state == URL_SKIPPED && !was_refused_at_fetch(row->reason))
         return ledger_judge(book, row, link);

@@ -39,8 +39,9 @@ skip_reason rules_judge(const admission_rules *rules, const url_row *row, const 
         (rules->options->no_sitemaps || rules->options->depth != UNSET))
         return refuse(rule, SKIP_EXCLUDED, "sitemaps are not read");
 
-    bool requisite = row->flags & URL_REQUISITE && rules->options->requisites;
-    skip_reason reason = requisite ? SKIP_NONE : judge_link(rules, row, link, rule);
+    bool goes_anywhere =
+        row->flags & URL_VERIFY || (row->flags & URL_REQUISITE && rules->options->requisites);
+    skip_reason reason = goes_anywhere ? SKIP_NONE : judge_link(rules, row, link, rule);
     if (reason)
         return reason;
 
@@ -49,7 +50,7 @@ skip_reason rules_judge(const admission_rules *rules, const url_row *row, const 
         return refuse(rule, SKIP_EXCLUDED, "--exclude '%s'", exclusion);
     /* These only lead to the pages that --include is meant for. */
     bool leads_on = row->flags & (URL_SEED_REDIRECT | URL_SITEMAP);
-    if (!leads_on && !filters_include(rules->patterns, row->url))
+    if (!leads_on && !(row->flags & URL_VERIFY) && !filters_include(rules->patterns, row->url))
         return refuse(rule, SKIP_EXCLUDED, "no --include matches");
     return SKIP_NONE;
 }

@@ -8,6 +8,10 @@
 #include "parse/domain.h"
 #include "parse/headers.h"
 
+enum {
+    CHEAPER_THAN_RECONNECTING = 16 << 10
+};
+
 typedef struct {
     http_exchange exchange;
     visit *item;
@@ -56,6 +60,22 @@ static bool is_wanted_type(const text_list *wanted, span head) {
     return found;
 }
 
+/* A check reads a body for its links or ids, or to tell a bot challenge from an outage. */
+static bool check_needs_body(const url_row *row, int status, span head) {
+    uint64_t length;
+    if (row->flags & (URL_SEED | URL_SEED_REDIRECT | URL_SITEMAP) ||
+        (span_to_number(headers_find(head, SPAN("Content-Length")), &length) &&
+         length <= CHEAPER_THAN_RECONNECTING))
+        return true;
+    buffer storage = {0};
+    span type = document_declared_type(head, &storage);
+    bool needed = !type.length || span_contains_fold(type, SPAN("html"))
+                      ? !(row->flags & URL_VERIFY) || row->flags & URL_VERIFY_IDS || status == 503
+                      : row->flags & URL_REQUISITE && span_equal(type, SPAN("text/css"));
+    buffer_free(&storage);
+    return needed;
+}
+
 static void count_bytes(const transfer *running, size_t count) {
     const crawl_commons *commons = running->item->owner->owner->commons;
     running->item->page.received += count;
@@ -71,7 +91,10 @@ static bool on_head(http_exchange *exchange) {
     count_bytes(running, head.length);
     bool is_filtered = wanted->count && page->role == PAGE_URL &&
                        !(page->row.flags & URL_SITEMAP) && exchange->response.status / 100 != 3;
-    if (is_filtered && !is_wanted_type(wanted, head)) {
+    bool is_skimmed =
+        page->role == PAGE_URL && running->item->owner->owner->commons->purpose != PURPOSE_CRAWL;
+    if ((is_filtered && !is_wanted_type(wanted, head)) ||
+        (is_skimmed && !check_needs_body(&page->row, exchange->response.status, head))) {
         page->truncated = "unspecified";
         return false;
     }

@@ -12,6 +12,12 @@
 
 typedef struct frontier frontier;
 
+typedef enum {
+    PURPOSE_CRAWL,
+    PURPOSE_CHECK,  /* finds links for `check` and is thrown away, so it needs few bodies whole */
+    PURPOSE_VERIFY, /* asks for URL_VERIFY rows, of which none need answer */
+} crawl_purpose;
+
 /* What the frontiers of a crawl share. It outlasts them, and is complete before they start. */
 typedef struct {
     trawl *job;
@@ -30,6 +36,7 @@ typedef struct {
     pace_notes earlier_paces;
     tenancy *shards; /* NULL unless the crawl is shared */
     bool is_recrawl;
+    crawl_purpose purpose;
 
     unsigned reactors, worker_count;
     int64_t concurrency;

@@ -75,10 +75,14 @@ bool step_extract(page_work *work) {
     const settings *options = work->options;
     if (!work->has_content)
         return true;
-    document_scan(content, options->requisites ? SCAN_REQUISITES : 0,
+    bool verifies = work->page->row.flags & URL_VERIFY;
+    document_scan(content, options->requisites || verifies ? SCAN_REQUISITES : 0,
                   span_of(options->robots_agent));
     /* No browser shows the body of a redirect, and its link is no step further from the seed. */
     if (work->page->location.length || work->page->row.flags & URL_UNLISTED)
+        links_clear(&content->links);
+    /* A check crawls on from no link, but a page does need what its style sheets name. */
+    if (verifies && (content->kind != DOCUMENT_CSS || !(work->page->row.flags & URL_REQUISITE)))
         links_clear(&content->links);
     if (may_be_sitemap(work->page))
         read_sitemap(work);
