@@ -9,5 +9,7 @@ endfunction()
 
 file(GLOB simweb_sources CONFIGURE_DEPENDS simweb/*.c)
 add_bench_tool(simweb ${simweb_sources})
+# It is also the name server of tests/sites/check_test.
+set_target_properties(simweb PROPERTIES EXCLUDE_FROM_ALL FALSE)
 add_bench_tool(ceiling ceiling.c)
 add_bench_tool(find_links find_links.c)
