@@ -25,7 +25,9 @@ enum {
 };
 enum {
     FIELD_LINKS = 1 << 0,
-    FIELD_HEADERS = 1 << 1
+    FIELD_HEADERS = 1 << 1,
+    FIELD_TEXT = 1 << 2,
+    FIELD_MARKDOWN = 1 << 3
 };
 
 /* The types of option, and how each is held. */

@@ -165,6 +165,9 @@ static void say_counts(summary *report) {
     say_count(report, COUNTER_TRUNCATED,
               report->options->accept_type.count ? " (see --accept-type and --max-body)"
                                                  : " (see --max-body)");
+    say_count(report, COUNTER_NEEDS_JAVASCRIPT,
+              " (pages that only scripts would fill; trawl runs none)");
+    say_count(report, COUNTER_SELECT_FAILED, " (pages where an XPath failed or cost too much)");
     say_count(report, COUNTER_THROTTLED, " (replies that asked for a slower pace)");
     say_count(report, COUNTER_QUEUED, "");
 }

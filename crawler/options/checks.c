@@ -10,6 +10,7 @@
 #include "crawler/options/resolve_rule.h"
 #include "crawler/options/status_range.h"
 #include "crawler/settings.h"
+#include "parse/content/selections.h"
 #include "parse/url.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -119,6 +120,13 @@ bool check_web_url(const char *value, problem *why) {
     url_result result = url_parse(span_of(value), NULL, NULL, &normal);
     buffer_free(&normal);
     return result == URL_OK || refuse_value(span_of(value), "an http:// or https:// URL", why);
+}
+
+bool check_selection(const char *value, problem *why) {
+    selection_list trial = {0};
+    bool valid = selections_add(&trial, span_of(value), why);
+    selections_free(&trial);
+    return valid;
 }
 
 static bool is_name_server(span text) {

@@ -24,6 +24,7 @@ bool check_regex(const char *value, problem *why);
 bool check_resolve_rule(const char *value, problem *why);
 bool check_status_range(const char *value, problem *why);
 bool check_web_url(const char *value, problem *why);
+bool check_selection(const char *value, problem *why);
 
 bool redact_all(const char *value, buffer *shown);
 bool redact_header(const char *value, buffer *shown);

@@ -7,10 +7,11 @@ static json_t *load_record(const previous_page *earlier) {
     return json_loadb(earlier->line.data, earlier->line.length, JSON_ALLOW_NUL, NULL);
 }
 
-static bool may_hold_links(const fetched_page *page) {
+static bool needs_reading(const page_work *work, const fetched_page *page) {
     json_t *record = load_record(&page->earlier);
     span type = span_of(json_string_value(json_object_get(record, "content_type")));
     bool found = span_contains_fold(type, SPAN("html")) || span_equal(type, SPAN("text/css")) ||
+                 (work->reader && span_starts_with(type, SPAN("text/"))) ||
                  page->row.flags & (URL_SEED | URL_SEED_REDIRECT | URL_SITEMAP);
     json_decref(record);
     return found;
@@ -18,7 +19,7 @@ static bool may_hold_links(const fetched_page *page) {
 
 bool earlier_is_enough(const page_work *work, const fetched_page *page) {
     return page->earlier.has_body ||
-           (!work->parts->keeps_bodies && !work->has_handlers && !may_hold_links(page));
+           (!work->parts->keeps_bodies && !work->has_handlers && !needs_reading(work, page));
 }
 
 bool step_reuse_earlier(page_work *work) {

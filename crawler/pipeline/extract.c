@@ -26,6 +26,15 @@ static bool may_be_sitemap(const fetched_page *page) {
                                               page->body.length <= LARGEST_SEED_SITEMAP));
 }
 
+/* Plain text is a page's content too, but other downloads stay out of memory. */
+static bool may_be_wanted_text(page_work *work) {
+    work->text.length = 0;
+    if (!work->reader)
+        return false;
+    span type = document_declared_type(buffer_span(&work->page->response.head), &work->text);
+    return !type.length || span_starts_with(type, SPAN("text/"));
+}
+
 bool step_decode(page_work *work) {
     fetched_page *page = work->page;
     if (!page->response.status || work->earlier_record)
@@ -36,7 +45,7 @@ bool step_decode(page_work *work) {
                             .max_bytes = page_body_limit(page, work->options),
                             .partial = page->truncated != NULL,
                             .keep_other = work->has_handlers || page->role == PAGE_ROBOTS ||
-                                          may_be_sitemap(page)};
+                                          may_be_sitemap(page) || may_be_wanted_text(work)};
     document_load(work->content, &input);
     work->has_content = true;
     response_note_decoding(&page->response, work->content->decoded, input.max_bytes);
@@ -49,49 +58,49 @@ static void add_sitemap_entry(void *context, span location, bool is_sitemap) {
 }
 
 /* Scripts often serve a sitemap as text/html, but nearly all HTML seeds are just pages. */
-static bool is_plainly_a_page(const document *content) {
-    span start = span_first(content->bytes, PAGE_SNIFF_BYTES);
-    return content->kind == DOCUMENT_HTML && (span_contains_fold(start, SPAN("<!doctype html")) ||
-                                              span_contains_fold(start, SPAN("<html")));
+static bool is_plainly_a_page(const document *loaded) {
+    span start = span_first(loaded->bytes, PAGE_SNIFF_BYTES);
+    return loaded->kind == DOCUMENT_HTML && (span_contains_fold(start, SPAN("<!doctype html")) ||
+                                             span_contains_fold(start, SPAN("<html")));
 }
 
 static void read_sitemap(page_work *work) {
-    document *content = work->content;
-    if (is_plainly_a_page(content))
+    document *loaded = work->content;
+    if (is_plainly_a_page(loaded))
         return;
-    link_sink sink = {&content->links, url_split(work->page->row.url)};
-    sitemap_result result = sitemap_read(content->bytes, add_sitemap_entry, &sink);
+    link_sink sink = {&loaded->links, url_split(work->page->row.url)};
+    sitemap_result result = sitemap_read(loaded->bytes, add_sitemap_entry, &sink);
     if (result == SITEMAP_NONE)
         return;
     work->link_flags = URL_FROM_SITEMAP;
     if (result == SITEMAP_CUT)
         job_say(work->parts->job, TRAWL_NOTICE,
                 "the sitemap %.*s is damaged or too long; its first %zu URLs were read",
-                SPAN_ARGS(work->page->row.url), content->links.count);
+                SPAN_ARGS(work->page->row.url), loaded->links.count);
 }
 
 bool step_extract(page_work *work) {
-    document *content = work->content;
+    document *loaded = work->content;
     const settings *options = work->options;
     if (!work->has_content)
         return true;
     bool verifies = work->page->row.flags & URL_VERIFY;
-    document_scan(content, options->requisites || verifies ? SCAN_REQUISITES : 0,
+    document_scan(loaded, options->requisites || verifies ? SCAN_REQUISITES : 0,
                   span_of(options->robots_agent));
     /* No browser shows the body of a redirect, and its link is no step further from the seed. */
     if (work->page->location.length || work->page->row.flags & URL_UNLISTED)
-        links_clear(&content->links);
+        links_clear(&loaded->links);
     /* A check crawls on from no link, but a page does need what its style sheets name. */
-    if (verifies && (content->kind != DOCUMENT_CSS || !(work->page->row.flags & URL_REQUISITE)))
-        links_clear(&content->links);
+    if (verifies && (loaded->kind != DOCUMENT_CSS || !(work->page->row.flags & URL_REQUISITE)))
+        links_clear(&loaded->links);
     if (may_be_sitemap(work->page))
         read_sitemap(work);
-    if (content->nofollow)
+    if (loaded->nofollow)
         work->link_flags |= URL_NOFOLLOW;
-    for (size_t i = 0; options->strip_param.count && i < content->links.count; i++) {
-        link_range *target = &content->links.items[i].target;
+    for (size_t i = 0; options->strip_param.count && i < loaded->links.count; i++) {
+        link_range *target = &loaded->links.items[i].target;
         target->length = (uint32_t)strip_parameters(
-            &options->strip_param, content->links.text.data + target->offset, target->length);
+            &options->strip_param, loaded->links.text.data + target->offset, target->length);
     }
     return true;
 }

@@ -13,13 +13,15 @@ enum {
 
 struct pipeline {
     pipeline_parts parts;
+    selection_list selections;
     _Atomic uint64_t backlog;
     page_work workers[];
 };
 
 static page_step *const url_steps[] = {
-    step_reuse_earlier, step_decode,    step_extract,   step_admit_links, step_call_handlers,
-    step_archive,       step_serialise, step_add_extra, step_commit,      NULL};
+    step_reuse_earlier, step_decode,       step_extract, step_admit_links,
+    step_call_handlers, step_read_content, step_archive, step_serialise,
+    step_add_extra,     step_commit,       NULL};
 static page_step *const robots_steps[] = {step_decode, step_read_robots, step_archive, step_commit,
                                           NULL};
 static page_step *const detour_steps[] = {step_archive, step_commit, NULL};
@@ -29,12 +31,18 @@ static page_step *const *const steps_by_role[] = {
 pipeline *pipeline_new(const pipeline_parts *parts) {
     pipeline *pages = memory_zeroed(1, sizeof *pages + parts->workers * sizeof(page_work));
     pages->parts = *parts;
+    const settings *options = job_settings(parts->job);
+    problem checked_earlier;
+    for (size_t i = 0; i < options->select.count; i++)
+        selections_add(&pages->selections, span_of(options->select.items[i]), &checked_earlier);
     for (unsigned i = 0; i < parts->workers; i++)
         pages->workers[i] =
             (page_work){.parts = &pages->parts,
-                        .options = job_settings(parts->job),
+                        .options = options,
                         .has_handlers = job_handlers(parts->job)->page.count > 0,
                         .content = document_new(),
+                        .reader = wants_content(options) ? content_new() : NULL,
+                        .selections = &pages->selections,
                         .archiver = parts->keeps_bodies ? warc_writer_new(parts->space) : NULL};
     return pages;
 }
@@ -42,10 +50,13 @@ pipeline *pipeline_new(const pipeline_parts *parts) {
 void pipeline_free(pipeline *pages) {
     for (unsigned i = 0; pages && i < pages->parts.workers; i++) {
         document_free(pages->workers[i].content);
+        content_free(pages->workers[i].reader);
         warc_writer_free(pages->workers[i].archiver);
         buffer_free(&pages->workers[i].line);
         buffer_free(&pages->workers[i].text);
     }
+    if (pages)
+        selections_free(&pages->selections);
     free(pages);
 }
 
@@ -60,7 +71,8 @@ static void process(pool_job *job, unsigned worker) {
         blob_clear(&work->capture.records);
     json_decref(work->earlier_record);
     json_decref(work->extra);
-    work->earlier_record = work->extra = NULL;
+    json_decref(work->content_fields);
+    work->earlier_record = work->content_fields = work->extra = NULL;
     work->has_content = work->has_capture = work->is_unchanged = false;
     work->link_flags = 0;
     buffer_recycle(&work->line);

@@ -1,5 +1,5 @@
 /* crawler/pipeline/pipeline.h: all that is done to a response's bytes, as a chain of steps on a
- * worker: decode, extract, admit the links, archive, serialise, commit.
+ * worker: decode, extract, admit the links, read the content, archive, serialise, commit.
  * Thread: any reactor may submit. A page is the worker's until its `done` is delivered. */
 #ifndef CRAWLER_PIPELINE_PIPELINE_H
 #define CRAWLER_PIPELINE_PIPELINE_H

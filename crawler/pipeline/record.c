@@ -37,13 +37,13 @@ static json_t *timestamp(int64_t unix_ms) {
 
 static void add_content(page_work *work, json_t *record) {
     static const document nothing;
-    const document *content = work->has_content ? work->content : &nothing;
-    set(record, "content_type", text_or_null(work, content->media_type));
-    set(record, "bytes", json_integer((json_int_t)content->decoded_length));
-    set(record, "title", text_or_null(work, content->title));
-    if (content->canonical.length)
-        set(record, "canonical", text_value(work, content->canonical));
-    set_if_true(record, "noindex", content->noindex);
+    const document *loaded = work->has_content ? work->content : &nothing;
+    set(record, "content_type", text_or_null(work, loaded->media_type));
+    set(record, "bytes", json_integer((json_int_t)loaded->decoded_length));
+    set(record, "title", text_or_null(work, loaded->title));
+    if (loaded->canonical.length)
+        set(record, "canonical", text_value(work, loaded->canonical));
+    set_if_true(record, "noindex", loaded->noindex);
 }
 
 static void copy_earlier_content(const page_work *work, json_t *record) {
@@ -130,6 +130,8 @@ bool step_serialise(page_work *work) {
         set(record, "links", links_value(work));
     if (work->options->fields & FIELD_HEADERS)
         set(record, "headers", headers_value(work));
+    if (work->content_fields)
+        json_object_update(record, work->content_fields);
     if (work->has_capture)
         set(record, "digest", json_string_nocheck(work->capture.digest));
     json_dump_callback(record, append_json, &work->line, JSON_COMPACT);

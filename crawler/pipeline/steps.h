@@ -5,13 +5,15 @@
 #include <jansson.h>
 
 #include "crawler/pipeline/pipeline.h"
-#include "parse/document.h"
+#include "parse/content/selections.h"
 
 /* Each worker reuses one for all its pages. */
 typedef struct {
     const pipeline_parts *parts;
     const settings *options;
     document *content;
+    content *reader; /* NULL unless wants_content */
+    const selection_list *selections;
     warc_writer *archiver;
     buffer line, text;
     bool has_handlers;
@@ -23,6 +25,7 @@ typedef struct {
     uint32_t link_flags;
     json_t *earlier_record; /* of an unchanged page whose body was not kept */
     json_t *extra;          /* what handlers added: quoted names, each with its JSON text */
+    json_t *content_fields; /* for the record, or NULL */
     warc_capture capture;
 } page_work;
 
@@ -30,8 +33,11 @@ typedef struct {
 typedef bool page_step(page_work *work);
 
 page_step step_reuse_earlier, step_decode, step_extract, step_read_robots, step_admit_links,
-    step_call_handlers, step_archive, step_serialise, step_add_extra, step_commit;
+    step_call_handlers, step_read_content, step_archive, step_serialise, step_add_extra,
+    step_commit;
 
+/* Whether the options ask for text, Markdown or selections. */
+bool wants_content(const settings *options);
 /* Whether a 304 for the page would leave nothing missing from this crawl. */
 bool earlier_is_enough(const page_work *work, const fetched_page *page);
 #endif
