@@ -8,6 +8,7 @@
 
 enum {
     SHORTEST_PROSE = 45,
+    SHORTEST_POST = 20,
     SHORTEST_ARTICLE = 250,
     OFF_TOPIC = MARK_CHROME | MARK_COMMENTS | MARK_TRIMMING,
 };
@@ -20,7 +21,6 @@ typedef struct {
     unsigned ignored; /* marks */
     node *core;
     float best;
-    uint32_t comments;
 } search;
 
 static float weight_under(const search *found, const node *at, float weight) {
@@ -53,7 +53,9 @@ static float measure(search *found, node *at, float weight) {
         own - own_links >= SHORTEST_PROSE && own_links < own / 2 && !(at->traits & IS_HEADING);
     uint32_t own_prose = is_prose ? own - own_links : 0;
     at->prose += own_prose;
-    at->clutter += is_prose ? 0 : own;
+    bool is_neutral =
+        at->traits & (IS_HEADING | IS_PREFORMATTED | IS_TABLE_PART) || at->kind == EL_DT;
+    at->clutter += is_prose ? 0 : is_neutral ? own_links : own;
     score += (float)own_prose;
     float merit = score * weight * (at->marks & MARK_BODY ? BODY_BONUS : 1);
     if (merit > found->best && at->kind != EL_P) {
@@ -72,10 +74,7 @@ static void vouch_for(node *inner) {
 static node *find_core(tree *page, unsigned ignored) {
     search found = {.ignored = ignored, .core = page->body};
     measure(&found, page->body, 1);
-    node *core = found.core;
-    vouch_for(core);
-    measure(&found, page->body, 1);
-    return core;
+    return found.core;
 }
 
 static node *find_landmark(tree *page) {
@@ -111,7 +110,7 @@ static node *grow_general(tree *page, node *core, node *landmark, const node *he
     if (!headline || core->prose < SHORTEST_ARTICLE)
         return page->body;
     node *root = core;
-    while (!node_contains(root, headline))
+    while (!(root->marks & MARK_HAS_HEADLINE))
         root = root->parent;
     for (node *at = root; at != page->body; at = at->parent)
         if (at->parent->prose - root->prose > root->prose / 4)
@@ -119,47 +118,95 @@ static node *grow_general(tree *page, node *core, node *landmark, const node *he
     return root;
 }
 
-/* The text in the messages of a thread, which are alike and several. */
-static uint32_t size_of_posts(const tree *page, unsigned *count) {
+static uint32_t size_of_comments(const tree *page) {
     uint32_t size = 0;
     for (const node *at = page->body; at;) {
-        bool is_post = at->marks & MARK_COMMENTS && !(at->marks & MARK_HIDDEN);
-        size += is_post ? at->size - at->link_size : 0;
-        *count += is_post;
-        at = is_post || at->marks & MARK_HIDDEN ? node_after(at, page->body)
-                                                : node_following(at, page->body);
+        if (at->marks & MARK_COMMENTS && !(at->marks & MARK_HIDDEN))
+            size += at->size - at->link_size;
+        at = at->marks & (MARK_COMMENTS | MARK_HIDDEN) ? node_after(at, page->body)
+                                                       : node_following(at, page->body);
     }
     return size;
 }
 
-static genre genre_of(tree *page, const metadata *facts) {
-    if (facts->declared & DECLARES_DISCUSSION)
-        return GENRE_DISCUSSION;
-    search found = {.ignored = OFF_TOPIC, .core = page->body};
-    measure(&found, page->body, 1);
-    const node *core = found.core;
+static span first_class(const node *at) {
+    bool spaced;
+    span names = node_attribute(at, SPAN("class"));
+    return cut_word(&names, &spaced);
+}
+
+/* Whether it is one of several alike, each with its own byline: a post, or an index's entry. */
+static bool is_one_of_a_series(const node *at, const metadata *facts) {
+    if (!(at->marks & MARK_HAS_BYLINE) || at->marks & MARK_HAS_HEADLINE)
+        return false;
+    if (facts->declared & DECLARES_ARTICLE && at->prose > at->parent->prose / 3 * 2)
+        return false;
+    span name = first_class(at);
+    for (const node *other = at->parent->first; other; other = other->next)
+        if (other != at && other->kind == at->kind && other->marks & MARK_HAS_BYLINE &&
+            !(other->marks & (MARK_HIDDEN | MARK_HAS_HEADLINE)) &&
+            other->size - other->link_size >= SHORTEST_POST &&
+            (name.length || at->kind != EL_DIV) && span_equal(first_class(other), name))
+            return true;
+    return false;
+}
+
+/* The element that holds the series which `core` is in, or is; NULL when there is none. */
+static node *find_series(node *core, const metadata *facts) {
+    for (node *at = core; at->kind != EL_BODY && !(at->marks & MARK_HAS_HEADLINE); at = at->parent)
+        if (is_one_of_a_series(at, facts))
+            return at->parent;
+    const node *largest = NULL;
+    for (const node *child = core->first; child; child = child->next)
+        if (child->marks & MARK_HAS_BLOCK && !(child->marks & OFF_TOPIC) &&
+            (!largest || child->prose > largest->prose))
+            largest = child;
+    return largest && largest->kind != EL_P && is_one_of_a_series(largest, facts) ? core : NULL;
+}
+
+static genre genre_of(const tree *page, const metadata *facts, node *core) {
     bool in_comments = false;
     for (const node *at = core; at; at = at->parent)
         in_comments |= (at->marks & MARK_COMMENTS) != 0;
-    unsigned count = 0;
-    if ((in_comments || core->prose < SHORTEST_ARTICLE) &&
-        size_of_posts(page, &count) > 2 * core->prose)
+    bool is_short = core->prose < SHORTEST_ARTICLE;
+    if (facts->declared & DECLARES_DISCUSSION || find_series(core, facts))
         return GENRE_DISCUSSION;
-    bool is_dated = facts->declared & DECLARES_ARTICLE || facts->ranks[FACT_DATE];
-    return is_dated && core->prose >= SHORTEST_ARTICLE && !(facts->declared & DECLARES_PRODUCT)
-               ? GENRE_ARTICLE
-               : GENRE_GENERAL;
+    if (facts->declared & DECLARES_PRODUCT &&
+        !(facts->declared & DECLARES_ARTICLE && facts->ranks[FACT_DATE]))
+        return GENRE_GENERAL;
+    if ((in_comments || is_short) && size_of_comments(page) > core->prose)
+        return GENRE_DISCUSSION;
+    bool looks_like_one =
+        (facts->ranks[FACT_DATE] || core->marks & MARK_BODY) && !(core->marks & MARK_HAS_CODE);
+    return !is_short && (facts->declared & DECLARES_ARTICLE || looks_like_one) ? GENRE_ARTICLE
+                                                                               : GENRE_GENERAL;
+}
+
+static void mark_path(node *inner, unsigned mark) {
+    for (; inner; inner = inner->parent)
+        inner->marks |= mark;
 }
 
 node *main_content_find(tree *page, const metadata *facts) {
-    node *landmark = find_landmark(page);
+    static const unsigned off_topic[] = {[GENRE_ARTICLE] = OFF_TOPIC,
+                                         [GENRE_GENERAL] = MARK_CHROME | MARK_COMMENTS,
+                                         [GENRE_DISCUSSION] = MARK_CHROME};
+    node *landmark = find_landmark(page), *wrapper = facts->headline;
     vouch_for(landmark);
-    genre kind = genre_of(page, facts);
-    node *core = find_core(page, kind == GENRE_ARTICLE   ? OFF_TOPIC
-                                 : kind == GENRE_GENERAL ? MARK_CHROME | MARK_COMMENTS
-                                                         : MARK_CHROME);
-    node *root = kind == GENRE_ARTICLE ? grow_article(core)
-                                       : grow_general(page, core, landmark, facts->headline);
-    main_content_prune(page, root, core, facts->headline, kind);
+    mark_path(facts->headline, MARK_HAS_HEADLINE);
+    while (wrapper && wrapper->size <= page->body->size / 2)
+        wrapper = wrapper->parent;
+    vouch_for(wrapper);
+
+    genre kind = genre_of(page, facts, find_core(page, OFF_TOPIC));
+    node *core = find_core(page, off_topic[kind]);
+    vouch_for(core);
+    mark_path(core, MARK_HAS_CORE);
+    find_core(page, off_topic[kind]); /* measures anew what was vouched for */
+    node *series = kind == GENRE_DISCUSSION ? find_series(core, facts) : NULL;
+    node *root = kind == GENRE_ARTICLE
+                     ? grow_article(core)
+                     : grow_general(page, series ? series : core, landmark, facts->headline);
+    main_content_prune(root, facts, kind);
     return root;
 }

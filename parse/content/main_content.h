@@ -17,6 +17,6 @@ typedef enum {
     GENRE_DISCUSSION,
 } genre;
 
-/* The second half of main_content_find. `core` has the most running text, and is never dropped. */
-void main_content_prune(tree *page, node *root, const node *core, const node *headline, genre kind);
+/* The second half of main_content_find. What has MARK_HAS_CORE is never dropped. */
+void main_content_prune(node *root, const metadata *facts, genre kind);
 #endif

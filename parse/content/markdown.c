@@ -28,7 +28,6 @@ typedef struct {
     buffer scratch, address;
     container containers[MAX_NESTING];
     unsigned depth;
-    bool one_line; /* in a heading or cell, where blocks can only be parted by spaces */
     bool in_heading, in_link;
     bool after_paragraph, after_short_item;
 } writer;
@@ -92,8 +91,8 @@ static void begin_block(writer *to) {
 }
 
 static void end_paragraph(writer *to) {
-    if (to->one_line) {
-        to->line.spaced = true;
+    if (to->line.one_line) {
+        phrase_add_break(&to->line);
         return;
     }
     span text = phrase_finish(&to->line);
@@ -131,6 +130,11 @@ static void close_container(writer *to, bool was_opened) {
     }
 }
 
+static void close_list(writer *to, bool has_open_item) {
+    close_container(to, has_open_item);
+    to->after_short_item &= to->depth > 0;
+}
+
 static void write_contained(writer *to, const node *at, const char *marker) {
     bool opened = open_container(to, marker);
     write_children(to, at);
@@ -157,40 +161,30 @@ static void write_list(writer *to, const node *list) {
         write_children(to, child);
         end_paragraph(to);
     }
-    close_container(to, opened);
-    to->after_short_item &= to->depth > 0;
+    close_list(to, opened);
 }
 
 static void write_definitions(writer *to, const node *list) {
-    bool opened = false, after_term = false;
+    bool opened = false;
     for (const node *at = list->first; at;) {
         if (at->kind == EL_DIV && view_shows(to->shown, at)) {
             at = node_following(at, list);
             continue;
         }
         if (at->kind == EL_DT && view_shows(to->shown, at)) {
-            if (after_term) {
-                phrase_add_break(&to->line);
-            } else {
-                close_container(to, opened);
-                opened = open_container(to, "- ");
-            }
-            write_children(to, at);
-            after_term = true;
-        } else {
-            write_node(to, at);
-            after_term &= !(at->traits & IS_BLOCK);
+            close_container(to, opened);
+            opened = open_container(to, "- ");
         }
+        write_node(to, at);
         at = node_after(at, list);
     }
-    close_container(to, opened);
-    to->after_short_item &= to->depth > 0;
+    close_list(to, opened);
 }
 
 static span one_line_of(writer *to, const node *at) {
-    to->one_line = true;
+    to->line.one_line = true;
     write_children(to, at);
-    to->one_line = false;
+    to->line.one_line = false;
     return phrase_finish(&to->line);
 }
 
@@ -229,7 +223,7 @@ static void write_code(writer *to, const node *block) {
 static void append_cell(buffer *row, span text) {
     buffer_push(row, ' ');
     for (size_t i = 0; i < text.length; i++) {
-        if (text.data[i] == '|' && !(i == 1 && text.data[0] == '\\'))
+        if (text.data[i] == '|')
             buffer_push(row, '\\');
         buffer_push(row, text.data[i]);
     }
@@ -342,17 +336,15 @@ static unsigned style_of(const node *at) {
 }
 
 static void write_element(writer *to, const node *at) {
-    to->line.spaced |= is_set_apart(at);
+    phrase_add_text(&to->line, text_before(at));
     if (at->traits & IS_BLOCK) {
         end_paragraph(to);
-        (to->one_line ? write_children : write_block)(to, at);
+        (to->line.one_line ? write_children : write_block)(to, at);
         end_paragraph(to);
     } else if (at->marks & MARK_LINK) {
         write_link(to, at);
     } else if (at->kind == EL_IMG) {
         write_image(to, at);
-    } else if (at->kind == EL_BR && to->one_line) {
-        to->line.spaced = true;
     } else if (at->kind == EL_BR) {
         phrase_add_break(&to->line);
     } else {

@@ -4,13 +4,15 @@
 
 enum {
     LONGEST_PERMALINK_SIGN = 4,
-    INHERITED = MARK_HAS_MEDIA | MARK_HAS_STRUCTURE | MARK_HAS_BLOCK,
+    INHERITED = MARK_HAS_MEDIA | MARK_HAS_STRUCTURE | MARK_HAS_CODE | MARK_HAS_QUOTE |
+                MARK_HAS_BLOCK | MARK_HAS_BYLINE,
+    WIDGET = MARK_CHROME | MARK_WIDGET,
 };
 
 typedef struct {
     tree *page;
     name_cache *cache;
-    unsigned code_depth, section_depth;
+    unsigned code_depth, section_depth, heading_depth;
     node *largest_hidden;
 } marker;
 
@@ -49,6 +51,8 @@ static bool style_hides(span style) {
 static unsigned marks_of_role(span role) {
     if (name_is(role, SPAN("main")))
         return MARK_MAIN;
+    if (name_is(role, SPAN("note")))
+        return MARK_NOTE;
     return scan_has_word(SPAN("alertdialog banner button complementary contentinfo dialog menu "
                               "menubar navigation search toolbar tooltip"),
                          role)
@@ -67,11 +71,13 @@ static unsigned marks_of_property(span property) {
 static unsigned marks_of_class(const marker *mark, span names) {
     /* Highlighted code has classes such as "comment". */
     if (mark->code_depth)
-        return scan_has_word(names, SPAN("linenos")) ? MARK_CHROME : 0;
+        return scan_has_word(names, SPAN("linenos")) ? WIDGET : 0;
     unsigned marks = marks_of_names(mark->cache, names);
-    if (scan_has_word(names, SPAN("hidden")) && span_find(names, ':') == names.length)
-        marks |= MARK_CHROME;
-    return marks;
+    /* In "hidden md:block", only small screens hide it. */
+    bool is_hidden = scan_has_word(names, SPAN("hidden")) && span_find(names, ':') == names.length;
+    bool is_spoken_only = span_contains_fold(names, SPAN("screen-reader")) ||
+                          span_contains_fold(names, SPAN("visually"));
+    return marks | (is_hidden || is_spoken_only ? WIDGET : 0);
 }
 
 /* An id that is made from a heading or a symbol names a topic, and says nothing about a role. */
@@ -106,7 +112,7 @@ static unsigned marks_of_attribute(const marker *mark, const node *at, span name
     if (name_is(name, SPAN("itemprop")) || name_is(name, SPAN("rel")))
         return marks_of_property(value);
     if (name_is(name, SPAN("aria-hidden")))
-        return name_is(value, SPAN("true")) && at->kind != EL_IMG ? MARK_CHROME : 0;
+        return name_is(value, SPAN("true")) && at->kind != EL_IMG ? WIDGET : 0;
     if (name_is(name, SPAN("style")))
         return style_hides(value) ? MARK_HIDDEN : 0;
     return name_is(name, SPAN("hidden")) && !name_is(value, SPAN("until-found")) ? MARK_HIDDEN : 0;
@@ -115,13 +121,17 @@ static unsigned marks_of_attribute(const marker *mark, const node *at, span name
 static unsigned marks_of_tag(const marker *mark, const node *at) {
     switch (at->kind) {
     case EL_NAV:
-    case EL_BUTTON:
-    case EL_SELECT:
     case EL_DIALOG:
     case EL_SEARCH:
-    case EL_NOSCRIPT:
     case EL_OBJECT:
         return MARK_CHROME;
+    case EL_NOSCRIPT:
+    case EL_SELECT:
+        return WIDGET;
+    case EL_BUTTON: /* in a heading, it opens that section */
+        return mark->heading_depth ? 0 : WIDGET;
+    case EL_BLOCKQUOTE:
+        return MARK_HAS_QUOTE;
     case EL_ASIDE:
     case EL_HEADER:
     case EL_FOOTER:
@@ -136,6 +146,7 @@ static unsigned marks_of_tag(const marker *mark, const node *at) {
     case EL_IMG:
         return MARK_HAS_MEDIA;
     case EL_PRE:
+        return MARK_HAS_STRUCTURE | MARK_HAS_CODE;
     case EL_TH:
     case EL_DL:
         return MARK_HAS_STRUCTURE;
@@ -149,6 +160,10 @@ static unsigned marks_of_element(const marker *mark, const node *at) {
     span cursor = at->attributes;
     for (html_attribute item; cursor.length && html_next_attribute(&cursor, &item);)
         marks |= marks_of_attribute(mark, at, item.name, item.value);
+    if (marks & (MARK_AUTHOR | MARK_DATE))
+        marks |= MARK_HAS_BYLINE;
+    if (marks & MARK_NOTE && at->kind == EL_ASIDE)
+        marks &= ~(unsigned)(MARK_CHROME | MARK_TRIMMING);
     /* The other tabs are one click away. */
     if (marks & MARK_HIDDEN && name_is(node_attribute(at, SPAN("role")), SPAN("tabpanel")))
         marks &= ~(unsigned)MARK_HIDDEN;
@@ -179,6 +194,8 @@ static void mark_node(marker *mark, node *at) {
     at->marks = marks_of_element(mark, at);
     bool is_code = at->traits & (IS_CODE | IS_PREFORMATTED);
     bool is_section = at->marks & MARK_MAIN || at->kind == EL_ARTICLE || at->kind == EL_SECTION;
+    bool is_heading = at->traits & IS_HEADING;
+    mark->heading_depth += is_heading;
     mark->code_depth += is_code;
     mark->section_depth += is_section;
     for (node *child = at->first; child; child = child->next) {
@@ -189,10 +206,13 @@ static void mark_node(marker *mark, node *at) {
         at->link_size += child->link_size;
         at->marks |= child->marks & INHERITED;
     }
+    mark->heading_depth -= is_heading;
     mark->code_depth -= is_code;
     mark->section_depth -= is_section;
     if (at->marks & MARK_LINK) {
-        at->link_size = at->size;
+        bool is_own_anchor =
+            mark->heading_depth && span_starts_with(node_attribute(at, SPAN("href")), SPAN("#"));
+        at->link_size = is_own_anchor || mark->code_depth ? 0 : at->size;
         if (is_permalink(mark->page, at))
             at->marks |= MARK_HIDDEN;
     }

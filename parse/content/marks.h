@@ -7,21 +7,30 @@
 enum {
     MARK_HIDDEN = 1 << 0,   /* no reader sees it */
     MARK_CHROME = 1 << 1,   /* the site's frame: menus, banners, buttons, advertisements */
-    MARK_COMMENTS = 1 << 2, /* beside the point under an article, but all of a forum */
-    MARK_TRIMMING =
-        1 << 3,         /* belongs to the page but not to an article's body: bylines, captions */
-    MARK_MAIN = 1 << 4, /* the main landmark */
-    MARK_BODY = 1 << 5, /* named as the body of an article */
-    MARK_POST = 1 << 6, /* named as one message of several */
-    MARK_AUTHOR = 1 << 7,
-    MARK_DATE = 1 << 8,
-    MARK_LINK = 1 << 9,
-    MARK_HAS_MEDIA = 1 << 10,     /* it is or holds an image */
-    MARK_HAS_STRUCTURE = 1 << 11, /* it is or holds code, a table or a definition list */
-    MARK_HAS_BLOCK = 1 << 12,
+    MARK_WIDGET = 1 << 2,   /* chrome even in the middle of a sentence */
+    MARK_COMMENTS = 1 << 3, /* beside the point under an article, but all of a forum */
+    MARK_TRIMMING = 1 << 4, /* of the page, but not of an article's body: bylines, captions */
+    MARK_NOTE = 1 << 5,     /* a warning or footnote, which only looks like an aside */
+    MARK_MAIN = 1 << 6,     /* the main landmark */
+    MARK_BODY = 1 << 7,     /* named as the body of an article */
+    MARK_AUTHOR = 1 << 8,
+    MARK_DATE = 1 << 9,
+    MARK_LINK = 1 << 10,
+
+    /* It is one, or holds one. */
+    MARK_HAS_MEDIA = 1 << 11,
+    MARK_HAS_STRUCTURE = 1 << 12, /* code, a table of data or a definition list */
+    MARK_HAS_CODE = 1 << 13,
+    MARK_HAS_QUOTE = 1 << 14,
+    MARK_HAS_BLOCK = 1 << 15,
+    MARK_HAS_BYLINE = 1 << 16, /* an author, a user or a date */
+
     /* Set by main_content_find. */
-    MARK_DROPPED = 1 << 13,
-    MARK_NOT_IN_TEXT = 1 << 14, /* kept only in Markdown */
+    MARK_HAS_CORE = 1 << 17,
+    MARK_HAS_HEADLINE = 1 << 18,
+    MARK_DROPPED = 1 << 19,
+    MARK_NOT_IN_TEXT = 1 << 20, /* kept only in Markdown */
+    MARK_END = 1 << 21,
 };
 
 /* What words meant on earlier pages. {0} is empty. */

@@ -9,6 +9,7 @@ enum {
     LONGEST_LANGUAGE = 35,
     LONGEST_BYLINE = 60,
     LONGEST_DATELINE = 120,
+    SMALLEST_SUBJECT_SHARE = 10, /* a smaller item is only mentioned, as a product in a review is */
 };
 
 /* The names of <meta> tags that hold each fact. */
@@ -67,7 +68,7 @@ static void append_author(span text, buffer *out) {
     for (size_t i = 0; i < COUNT_OF(lead_ins); i++)
         if (span_starts_with_fold(text, span_of(lead_ins[i])))
             text = span_skip(text, strlen(lead_ins[i]));
-    if (!span_contains_fold(text, SPAN("://")))
+    if (!span_contains_fold(text, SPAN("://")) && !span_equal_fold(text, SPAN("by")))
         append_collapsed(text, out);
 }
 
@@ -143,7 +144,8 @@ static void read_visible(metadata *facts, tree *page, const node *at) {
         !facts->ranks[FACT_AUTHOR])
         offer_text(facts, page, name_in(at), FACT_AUTHOR, RANK_MARKUP);
     if (at->traits & IS_BLOCK)
-        facts->declared |= metadata_type_declares(node_attribute(at, SPAN("itemtype")));
+        facts->declared |= metadata_type_declares(node_attribute(at, SPAN("itemtype"))) &
+                           (at->size > page->body->size / SMALLEST_SUBJECT_SHARE ? ~0U : 0);
 }
 
 static bool is_json_ld(const node *script) {

@@ -8,10 +8,10 @@ enum {
     CHROME = MARK_CHROME,
     TRIMMING = MARK_TRIMMING,
     /* Only inside this file. */
-    SUBJECT = 1 << 20, /* with a PART, names an article's body */
-    PART = 1 << 21,
-    MODIFIER = 1 << 22, /* what follows describes a state or a topic, as in has-sidebar */
-    AFFIX = 1 << 23,    /* also counts at the start or end of a longer word */
+    SUBJECT = MARK_END << 0, /* with a PART, names an article's body */
+    PART = MARK_END << 1,
+    MODIFIER = MARK_END << 2, /* what follows describes a state or a topic, as in has-sidebar */
+    AFFIX = MARK_END << 3,    /* also counts at the start or end of a longer word */
     PUBLIC_MARKS = SUBJECT - 1,
 };
 

@@ -134,7 +134,7 @@ static void prepare(phrase *line, unsigned style, flank next) {
     /* Two code spans that touch would read as one longer fence. */
     if (line->in_code && is_code && !spaced)
         style = line->open_style;
-    if (!is_code || style != line->open_style)
+    if (!is_code || style != line->open_style || (line->left_code && spaced))
         close_code(line);
     if (style != line->open_style)
         close_style(line, spaced ? SPACE : next);
@@ -147,7 +147,7 @@ static void prepare(phrase *line, unsigned style, flank next) {
     }
     if (line->link.length && !line->in_link)
         open_link(line);
-    line->spaced = line->link_changed = false;
+    line->spaced = line->left_code = line->link_changed = false;
     line->breaks = 0;
 
     const buffer *text = &line->text;
@@ -166,13 +166,17 @@ static bool is_word_byte(span word, size_t index) {
            (ascii_is_letter(word.data[index]) || ascii_is_digit(word.data[index]));
 }
 
+static bool starts_line(const phrase *line) {
+    return !line->one_line && line->text.length == line->line_start;
+}
+
 static bool follows_only_digits(const phrase *line) {
     enum {
         LONGEST_LIST_NUMBER = 9
     };
     span start = span_skip(buffer_span(&line->text), line->line_start);
     uint64_t number;
-    return start.length <= LONGEST_LIST_NUMBER && span_to_number(start, &number);
+    return !line->one_line && start.length <= LONGEST_LIST_NUMBER && span_to_number(start, &number);
 }
 
 static bool needs_escape(const phrase *line, span word, size_t index) {
@@ -189,15 +193,17 @@ static bool needs_escape(const phrase *line, span word, size_t index) {
         return !is_word_byte(word, index - 1) || !is_word_byte(word, index + 1);
     case '&':
         return index + 1 < word.length || !line->ends_at_space;
-    case '#':
-        return index == 0;
-    case '>':
+    case '#': /* it could also end a heading */
+        return (starts_line(line) || (line->one_line && index == 0)) &&
+               !is_word_byte(word, index + 1);
     case '-':
     case '+':
     case '=':
     case ':':
+        return starts_line(line) && !is_word_byte(word, index + 1);
+    case '>':
     case '|':
-        return line->text.length == line->line_start;
+        return starts_line(line);
     case '.':
     case ')':
         return !is_word_byte(word, index + 1) && follows_only_digits(line);
@@ -218,6 +224,7 @@ static void append_escaped(phrase *line, span word) {
 
 void phrase_add_text(phrase *line, span text) {
     bool is_code = line->style & STYLE_CODE;
+    line->left_code |= !is_code && text.length;
     for (span word; (word = cut_word(&text, &line->spaced)).length;) {
         bool is_plain = !line->style && !line->open_style;
         prepare(line, line->style, is_code || is_plain ? PUNCTUATION : flank_at(word, 0));
@@ -243,7 +250,8 @@ void phrase_add_image(phrase *line, span description, span address) {
 }
 
 void phrase_add_break(phrase *line) {
-    line->breaks++;
+    line->breaks += !line->one_line;
+    line->spaced = line->left_code = true;
 }
 
 void phrase_set_link(phrase *line, span address) {

@@ -15,10 +15,11 @@ enum {
 typedef struct {
     /* The caller sets these for what it adds next. */
     unsigned style;
-    bool spaced;
+    bool one_line; /* a heading or cell, where a break is a space and no block can begin */
 
     buffer text, link, written_link;
-    bool link_changed, in_link, in_code, ends_at_space;
+    bool link_changed, in_link, in_code;
+    bool spaced, left_code, ends_at_space;
     unsigned breaks, open_style;
     size_t line_start, style_start, code_start;
 } phrase;

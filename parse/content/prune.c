@@ -1,49 +1,131 @@
 /* Drops what does not belong inside the main content. */
 #include "parse/content/main_content.h"
 
-#include "parse/content/render.h"
+enum {
+    LONGEST_CAPTION = 400,
+    LONGEST_LABEL = 40,
+};
 
 typedef struct {
-    tree *page;
-    const node *root, *core, *headline;
+    const node *root;
+    const metadata *facts;
     genre kind;
-    unsigned unwanted; /* marks */
+    bool before_headline;
 } pruner;
 
 static bool is_mostly_links(const node *at) {
-    return at->traits & IS_BLOCK && !(at->traits & IS_TABLE_PART) &&
-           at->link_size > at->size / 4 * 3;
+    bool is_sentence = at->kind == EL_P && at->size - at->link_size > LONGEST_LABEL;
+    return at->traits & IS_BLOCK && !is_sentence && at->link_size > at->size / 4 * 3;
+}
+
+static bool is_words(const node *at) {
+    return at && at->kind == EL_TEXT && at->size > 1;
+}
+
+/* A name there describes the words, as in "choose <span class=menu>File</span>". */
+static bool is_mid_sentence(const node *at) {
+    return !(at->marks & (MARK_HAS_BLOCK | MARK_WIDGET)) &&
+           (is_words(at->previous) || is_words(at->next));
+}
+
+static bool is_only_a_heading(const node *at) {
+    while (at && !(at->traits & IS_HEADING)) {
+        const node *child = at->first;
+        while (child && child->size != at->size)
+            child = child->next;
+        at = child;
+    }
+    return at && at->kind != EL_H1 && !at->link_size;
+}
+
+static bool is_picture(const node *at) {
+    return at->marks & MARK_HAS_MEDIA && at->size <= LONGEST_CAPTION &&
+           at->link_size <= at->size / 2 &&
+           !(at->marks & (MARK_HAS_BYLINE | MARK_HAS_HEADLINE | MARK_HAS_QUOTE));
 }
 
 static unsigned verdict_in_article(const pruner *prune, const node *at) {
-    if (at == prune->headline || at->kind == EL_FIGCAPTION)
-        return MARK_NOT_IN_TEXT;
-    if (at->marks & MARK_TRIMMING)
-        return at->marks & MARK_HAS_MEDIA && !(at->marks & MARK_AUTHOR) ? MARK_NOT_IN_TEXT
-                                                                        : MARK_DROPPED;
-    if (at->marks & MARK_HAS_STRUCTURE)
+    /* The title is metadata, like the date. */
+    if (at == prune->facts->headline)
+        return prune->facts->ranks[FACT_DATE] ? MARK_NOT_IN_TEXT : 0;
+    if (at->marks & MARK_HAS_CODE)
         return 0;
-    if (at->kind == EL_FIGURE && at->marks & MARK_HAS_MEDIA)
+    if (at->kind == EL_FIGCAPTION ||
+        ((at->kind == EL_FIGURE || at->marks & MARK_TRIMMING) && is_picture(at)))
         return MARK_NOT_IN_TEXT;
+    if (at->marks & MARK_TRIMMING && !(at->traits & IS_TABLE_PART) && !is_mid_sentence(at) &&
+        !(prune->root->prose > at->size && !prune->before_headline && is_only_a_heading(at) &&
+          at->previous))
+        return at->parent->marks & MARK_NOT_IN_TEXT ? 0 : MARK_DROPPED;
+    if (at->marks & MARK_HAS_STRUCTURE || at->traits & IS_TABLE_PART || at->kind == EL_LI ||
+        prune->root->marks & MARK_HAS_CODE)
+        return 0;
     return is_mostly_links(at) ? MARK_DROPPED : 0;
 }
 
 static unsigned verdict_on(const pruner *prune, const node *at) {
-    if (node_contains(at, prune->core))
+    bool is_article = prune->kind == GENRE_ARTICLE;
+    if (at->marks & MARK_HAS_CORE || (at->marks & MARK_HAS_HEADLINE && !is_article))
         return 0;
-    if (at->marks & prune->unwanted)
+    unsigned unwanted = MARK_CHROME | (prune->kind == GENRE_DISCUSSION ? 0 : MARK_COMMENTS);
+    /* A quoted post comes wrapped in names such as "social". */
+    bool is_embedded =
+        is_article && at->marks & MARK_HAS_QUOTE && !(at->marks & (MARK_COMMENTS | MARK_TRIMMING));
+    if (at->marks & unwanted && !is_mid_sentence(at) && !is_embedded)
         return MARK_DROPPED;
-    return prune->kind == GENRE_ARTICLE ? verdict_in_article(prune, at) : 0;
+    if (is_article)
+        return verdict_in_article(prune, at);
+    /* Of a banner, only the headline stays. Links above the headline are a menu. */
+    if (at->parent->marks & MARK_CHROME && at->parent->marks & MARK_HAS_HEADLINE)
+        return at->parent == prune->facts->headline ? 0 : MARK_DROPPED;
+    return prune->before_headline && is_mostly_links(at) && !(at->traits & IS_HEADING)
+               ? MARK_DROPPED
+               : 0;
 }
 
-void main_content_prune(tree *page, node *root, const node *core, const node *headline,
-                        genre kind) {
-    pruner prune = {page,     root, core,
-                    headline, kind, MARK_CHROME | (kind == GENRE_DISCUSSION ? 0 : MARK_COMMENTS)};
-    for (node *at = root->first; at;) {
-        if (at->kind != EL_TEXT)
-            at->marks |= verdict_on(&prune, at);
-        at = at->marks & (MARK_HIDDEN | MARK_DROPPED) ? node_after(at, root)
-                                                      : node_following(at, root);
+/* Whether little is left of it but a label, such as "Share this", for what was dropped. */
+static bool is_emptied(const node *at, uint32_t dropped) {
+    return at->traits & IS_BLOCK && !(at->traits & (IS_TABLE_PART | IS_HEADING)) &&
+           dropped > at->size / 2 && at->size - dropped <= LONGEST_LABEL &&
+           !(at->marks & (MARK_HAS_CORE | MARK_HAS_HEADLINE | MARK_HAS_STRUCTURE));
+}
+
+/* Returns the size of what was dropped. */
+static uint32_t prune_children(pruner *prune, node *parent) {
+    uint32_t total = 0;
+    for (node *at = parent->first; at; at = at->next) {
+        if (at->kind == EL_TEXT || at->marks & MARK_HIDDEN)
+            continue;
+        at->marks |= verdict_on(prune, at);
+        if (at == prune->facts->headline ||
+            (at->marks & MARK_HAS_HEADLINE && at->marks & MARK_DROPPED))
+            prune->before_headline = false;
+        uint32_t dropped = at->marks & MARK_DROPPED ? at->size : prune_children(prune, at);
+        if (prune->kind == GENRE_ARTICLE && at->kind != EL_P && is_emptied(at, dropped) &&
+            !(at->marks & MARK_NOT_IN_TEXT)) {
+            at->marks |= MARK_DROPPED;
+            dropped = at->size;
+        }
+        total += dropped;
     }
+    return total;
+}
+
+/* A page's one list or menu may be what it is for. */
+static void restore_largest(node *root) {
+    node *largest = NULL;
+    for (node *at = root; at; at = node_following(at, root))
+        if (at->marks & MARK_DROPPED && !(at->marks & MARK_WIDGET) &&
+            (!largest || at->size > largest->size))
+            largest = at;
+    if (largest)
+        largest->marks &= ~(unsigned)MARK_DROPPED;
+}
+
+void main_content_prune(node *root, const metadata *facts, genre kind) {
+    bool has_headline = root->marks & MARK_HAS_HEADLINE;
+    pruner prune = {root, facts, kind, .before_headline = has_headline && root != facts->headline};
+    uint32_t kept = root->size - prune_children(&prune, root);
+    if (root->marks & MARK_MAIN && kept <= (has_headline ? facts->headline->size : 0))
+        restore_largest(root);
 }

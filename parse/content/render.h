@@ -19,11 +19,9 @@ static inline bool view_shows(const view *shown, const node *at) {
     return !(at->marks & shown->skipped);
 }
 
-/* Buttons, and links that touch as in a menu, are separate words on the screen. */
-static inline bool is_set_apart(const node *at) {
-    return at->kind == EL_BUTTON ||
-           (at->marks & MARK_LINK && at->previous && at->previous->marks & MARK_LINK);
-}
+/* What stands in for an element's look, if its text would mislead without: a space before a button
+ * or the next link of a menu, and ^ before an exponent. */
+span text_before(const node *at);
 
 /* All append to `out`. */
 void render_text(const view *shown, buffer *out);

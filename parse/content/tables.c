@@ -40,7 +40,7 @@ bool is_header_row(const node *row) {
 typedef struct {
     unsigned rows, columns, most_filled;
     unsigned covered_until[TABLE_MAX_COLUMNS], row_number; /* by cells that span rows */
-    bool has_header, has_rich_cell, has_table;
+    bool has_header, has_rich_cell, has_paragraphs, has_table;
 } table_shape;
 
 static void inspect_cell(const node *cell, table_shape *shape) {
@@ -50,6 +50,7 @@ static void inspect_cell(const node *cell, table_shape *shape) {
         shape->has_rich_cell |= (at->traits & (IS_HEADING | IS_PREFORMATTED)) != 0;
         blocks += at->traits & IS_BLOCK && at->size;
     }
+    shape->has_paragraphs |= blocks > 1;
     shape->has_header |= cell->kind == EL_TH;
     shape->has_rich_cell |= cell->size > LONGEST_PLAIN_CELL || blocks > MOST_BLOCKS_IN_PLAIN_CELL;
 }
@@ -86,7 +87,7 @@ unsigned table_columns(const view *shown, const node *table) {
     if (shape.has_table || shape.columns > TABLE_MAX_COLUMNS || !shape.rows)
         return 0;
     bool is_data = shape.has_header
-                       ? shape.columns > 1 || !shape.has_rich_cell
+                       ? shape.columns > 1 || !(shape.has_rich_cell || shape.has_paragraphs)
                        : shape.rows > 1 && shape.most_filled > 1 && !shape.has_rich_cell;
     return is_data ? shape.columns : 0;
 }

@@ -9,6 +9,23 @@ typedef struct {
     unsigned tabs;
 } text_writer;
 
+static bool is_exponent(const node *at) {
+    if (at->kind != EL_SUP || at->link_size || !at->size || !at->previous || !at->previous->size)
+        return false;
+    while (at->first)
+        at = at->first;
+    span text = at->kind == EL_TEXT ? at->written : (span){0};
+    return text.length && (ascii_is_digit(*text.data) || *text.data == '-' ||
+                           (text.length == 1 && ascii_is_letter(*text.data)));
+}
+
+span text_before(const node *at) {
+    if (at->kind == EL_BUTTON ||
+        (at->marks & MARK_LINK && at->previous && at->previous->marks & MARK_LINK))
+        return SPAN(" ");
+    return is_exponent(at) ? SPAN("^") : (span){0};
+}
+
 static bool is_full(const text_writer *writer) {
     return writer->out->length - writer->start >= writer->limit;
 }
@@ -74,7 +91,7 @@ static void write_node(text_writer *writer, const node *at) {
     bool has_lines = !writer->one_line && !writer->in_table;
     if (at->traits & IS_BLOCK || at->kind == EL_BR)
         end_line(writer);
-    writer->spaced |= is_set_apart(at);
+    write_words(writer, text_before(at));
     if (at->traits & IS_PREFORMATTED && has_lines && at->size) {
         write_separator(writer);
         render_verbatim(&(view){writer->shown->page, at, writer->shown->skipped}, writer->out);

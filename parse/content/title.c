@@ -8,6 +8,9 @@
 enum {
     MOST_HEADINGS = 64,
     LONGEST_HEADLINE = 400,
+    MERIT_IN_CHROME = 1,
+    MERIT_H1 = 2,
+    MERIT_MATCH = 3,
     PREFER_H1 = 8,
 };
 
@@ -41,23 +44,28 @@ static span text_of(metadata *facts, tree *page, const node *heading) {
     return buffer_span(&facts->scratch);
 }
 
-static bool is_in_frame(const tree *page, const node *at) {
+static bool is_in_chrome(const tree *page, const node *at) {
     for (; at && at->size < page->body->size / 2; at = at->parent)
-        if (at->marks & MARK_CHROME && at->size == at->link_size)
+        if (at->marks & MARK_CHROME)
             return true;
     return false;
 }
 
-/* 0 for no headline, 1 for an <h1> that matches no title, and more the better it matches. */
+/* 0 for no headline. Past MERIT_MATCH, it rises with the length of the match. */
 static size_t merit_of(metadata *facts, tree *page, const node *heading) {
     span text = text_of(facts, page, heading), tab = buffer_span(&facts->values[FACT_TAB_TITLE]);
     if (match_of(text, buffer_span(&facts->values[FACT_SITE])))
         return 0;
     size_t in_title = match_of(text, buffer_span(&facts->values[FACT_TITLE]));
     size_t in_tab = match_of(text, tab), match = MAX(in_title, in_tab);
-    if (heading->kind != EL_H1)
-        return match > tab.length / 3 ? match : 0;
-    return is_in_frame(page, heading) ? 0 : match ? match + PREFER_H1 : 1;
+    bool is_h1 = heading->kind == EL_H1;
+    /* A banner's heading is mostly the site's name, which <title> holds too. */
+    if (is_in_chrome(page, heading) && in_title <= facts->values[FACT_TITLE].length / 2 &&
+        in_tab <= tab.length / 2)
+        return is_h1 && !heading->link_size ? MERIT_IN_CHROME : 0;
+    if (!is_h1)
+        return match > tab.length / 3 ? MERIT_MATCH + match : 0;
+    return match ? MERIT_MATCH + match + PREFER_H1 : MERIT_H1;
 }
 
 static span without_site(span title, span site) {
@@ -98,7 +106,7 @@ void metadata_find_title(metadata *facts, tree *page) {
     }
     span site = buffer_span(&facts->values[FACT_SITE]);
     metadata_offer(facts, FACT_TITLE, RANK_GUESS, buffer_span(&facts->values[FACT_TAB_TITLE]));
-    if (best > 1 || (best && !facts->ranks[FACT_TITLE]))
+    if (best > MERIT_MATCH || (best && !facts->ranks[FACT_TITLE]))
         metadata_offer(facts, FACT_TITLE, RANK_CERTAIN, text_of(facts, page, facts->headline));
     metadata_offer(facts, FACT_TITLE, RANK_CERTAIN,
                    without_site(buffer_span(&facts->values[FACT_TITLE]), site));
