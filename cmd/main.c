@@ -1,6 +1,7 @@
 /* The trawl program: turns a command line into a job, and runs it. */
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cmd/arguments.h"
 #include "cmd/console.h"
@@ -107,6 +108,7 @@ static trawl_result configure(trawl *job, const request *asked, char **words) {
 static trawl_result run(trawl *job, console *screen) {
     trawl_on_message(job, console_message, screen);
     trawl_on_output(job, console_output, screen);
+    trawl_set_terminal(job, isatty(STDOUT_FILENO));
     signals_watch(job, screen);
     progress *display = trawl_get(job, "quiet") ? NULL : progress_start(job, screen);
     trawl_result result = trawl_run(job);

@@ -31,6 +31,7 @@ struct trawl {
     trawl_message_handler *on_message;
     trawl_output_handler *on_output;
     void *message_context, *output_context;
+    bool writes_to_terminal;
 
     atomic_bool stopping;
     int stop_fd;
@@ -164,6 +165,14 @@ void trawl_on_message(trawl *job, trawl_message_handler *handler, void *context)
 void trawl_on_output(trawl *job, trawl_output_handler *handler, void *context) {
     job->on_output = handler;
     job->output_context = context;
+}
+
+void trawl_set_terminal(trawl *job, bool is_terminal) {
+    job->writes_to_terminal = is_terminal;
+}
+
+bool job_writes_to_terminal(const trawl *job) {
+    return job->writes_to_terminal;
 }
 
 static trawl_result start(trawl *job) {

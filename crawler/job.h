@@ -33,6 +33,7 @@ __attribute__((format(printf, 3, 4))) void job_say(trawl *job, trawl_level level
                                                    const char *format, ...);
 /* Any thread; takes a `trawl *`. False, with errno set, when the bytes could not be written. */
 bool job_write(void *job, span bytes);
+bool job_writes_to_terminal(const trawl *job);
 
 /* Any thread. The descriptor becomes readable, and stays so, once trawl_stop was called. */
 bool job_is_stopping(const trawl *job);

@@ -65,6 +65,8 @@ TRAWL_API trawl_result trawl_add(trawl *job, const char *operand);
 TRAWL_API bool trawl_keep_open(trawl *job, bool open);
 TRAWL_API void trawl_on_message(trawl *job, trawl_message_handler *handler, void *context);
 TRAWL_API void trawl_on_output(trawl *job, trawl_output_handler *handler, void *context);
+/* Says that a person reads the output as it comes, so that "report" writes a file instead. */
+TRAWL_API void trawl_set_terminal(trawl *job, bool is_terminal);
 
 /* Does the job, and returns when it is over. */
 TRAWL_API trawl_result trawl_run(trawl *job);

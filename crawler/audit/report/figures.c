@@ -1,0 +1,122 @@
+/* The totals, and the numbers behind the charts. */
+#include <stdio.h>
+
+#include "crawler/audit/report/sections.h"
+
+enum {
+    DEEPEST = 9, /* its column counts the deeper URLs too */
+    PROGRESS_STEPS = 120,
+};
+
+static const uint64_t time_bounds[] = {25, 50, 100, 250, 500, SLOW_MS, 3000};
+
+static json_t *json_counts(const uint64_t *counts, size_t length) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < length; i++)
+        json_array_append_new(list, json_count(counts[i]));
+    return list;
+}
+
+static json_t *statuses(const survey *site) {
+    json_t *counts = json_object();
+    for (size_t i = 0; i < site->count; i++) {
+        const link_target *target = site->pages[i].target;
+        char digits[8];
+        snprintf(digits, sizeof digits, "%u", target->status);
+        const char *name = target->status || !target->error ? digits : target->error;
+        json_int_t before = json_integer_value(json_object_get(counts, name));
+        json_object_set_new(counts, name, json_integer(before + 1));
+    }
+    return counts;
+}
+
+static json_t *depths(const survey *site) {
+    uint64_t counts[DEEPEST + 1] = {0};
+    size_t length = 0;
+    for (size_t i = 0; i < site->count; i++) {
+        uint32_t depth = site->pages[i].depth < DEEPEST ? site->pages[i].depth : DEEPEST;
+        counts[depth]++;
+        length = depth < length ? length : depth + 1;
+    }
+    return json_counts(counts, length);
+}
+
+static int ascending(const void *left, const void *right) {
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+static json_t *percentile(const uint32_t *sorted, size_t count, size_t percent) {
+    return json_count(count ? sorted[(count * percent + 99) / 100 - 1] : 0);
+}
+
+/* Of the URLs that gave a response. */
+static json_t *times(const survey *site) {
+    uint64_t counts[COUNT_OF(time_bounds) + 1] = {0};
+    uint32_t *sorted = memory_zeroed(site->count + 1, sizeof *sorted);
+    size_t count = 0;
+    for (size_t i = 0; i < site->count; i++)
+        if (site->pages[i].target->status)
+            sorted[count++] = site->pages[i].elapsed_ms;
+    qsort(sorted, count, sizeof *sorted, ascending);
+    for (size_t i = 0, range = 0; i < count; i++) {
+        while (range < COUNT_OF(time_bounds) && sorted[i] >= time_bounds[range])
+            range++;
+        counts[range]++;
+    }
+    json_t *result =
+        json_pack("{so so si so so}", "bounds", json_counts(time_bounds, COUNT_OF(time_bounds)),
+                  "counts", json_counts(counts, COUNT_OF(counts)), "slow", SLOW_MS, "median",
+                  percentile(sorted, count, 50), "p95", percentile(sorted, count, 95));
+    free(sorted);
+    return result;
+}
+
+static int64_t finished_at(const page_facts *page) {
+    return page->started_at + page->elapsed_ms;
+}
+
+static json_t *progress(const survey *site) {
+    int64_t first = site->count ? site->pages[0].started_at : 0, last = first;
+    for (size_t i = 0; i < site->count; i++) {
+        const page_facts *page = &site->pages[i];
+        first = page->started_at < first ? page->started_at : first;
+        last = finished_at(page) > last ? finished_at(page) : last;
+    }
+    int64_t step = (last - first) / PROGRESS_STEPS + 1;
+    uint64_t counts[PROGRESS_STEPS] = {0};
+    for (size_t i = 0; i < site->count; i++)
+        counts[(finished_at(&site->pages[i]) - first) / step]++;
+    return json_pack("{sI so}", "step_ms", (json_int_t)step, "counts",
+                     json_counts(counts, (size_t)((last - first) / step + 1)));
+}
+
+/* Where the first seed leads, as a seed often redirects to https or www. */
+static span main_origin(const survey *site) {
+    const link_target *first = site->count ? site->pages[0].target : NULL;
+    for (size_t i = 0; i < link_graph_size(site->links); i++) {
+        if (link_graph_at(site->links, i)->is_seed) {
+            first = link_graph_at(site->links, i);
+            break;
+        }
+    }
+    return first ? url_split(link_target_end(first)->url).origin : SPAN("");
+}
+
+void add_figures(const survey *site, json_t *data) {
+    json_int_t started_at = INT64_MAX, duration_ms = 0;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < collection_folder_count(site->crawl); i++) {
+        const reader *part = collection_reader(site->crawl, i);
+        started_at = reader_created_at(part) < started_at ? reader_created_at(part) : started_at;
+        duration_ms += reader_totals(part).duration_ms;
+    }
+    for (size_t i = 0; i < site->count; i++)
+        bytes += site->pages[i].bytes;
+    json_object_update_new(
+        data, json_pack("{so sI sI so so so so so so}", "origin", json_url(main_origin(site)),
+                        "started_at", started_at, "duration_ms", duration_ms, "urls",
+                        json_count(site->count), "bytes", json_count(bytes), "statuses",
+                        statuses(site), "depths", depths(site), "times", times(site), "progress",
+                        progress(site)));
+}

@@ -1,0 +1,44 @@
+/* Fills the {{slots}} of page/report.html. */
+#include <openssl/evp.h>
+#include <openssl/sha.h>
+
+#include "crawler/audit/report/sections.h"
+
+/* cmake/report_page.cmake makes these from the files in page/. */
+static const unsigned char template[] = {
+#include "report_template.inc"
+};
+static const unsigned char style[] = {
+#include "report_style.inc"
+};
+static const unsigned char script[] = {
+#include "report_script.inc"
+};
+
+#define EMBEDDED(bytes) ((span){(const char *)(bytes), sizeof(bytes)})
+
+/* As a Content-Security-Policy names an inline style or script. */
+static void append_hash(span text, buffer *out) {
+    unsigned char digest[SHA256_DIGEST_LENGTH], encoded[2 * SHA256_DIGEST_LENGTH];
+    SHA256((const unsigned char *)text.data, text.length, digest);
+    EVP_EncodeBlock(encoded, digest, sizeof digest);
+    buffer_printf(out, "sha256-%s", (const char *)encoded);
+}
+
+static void fill_slot(span name, const json_t *data, buffer *out) {
+    span file = span_starts_with(name, SPAN("style")) ? EMBEDDED(style) : EMBEDDED(script);
+    if (span_equal(name, SPAN("data")))
+        json_append_embedded(data, out);
+    else if (span_ends_with(name, SPAN("_hash")))
+        append_hash(file, out);
+    else
+        buffer_append(out, file);
+}
+
+void page_compose(const json_t *data, buffer *out) {
+    for (span rest = EMBEDDED(template); rest.length; rest = span_skip(rest, 1)) {
+        buffer_append(out, span_cut(&rest, '{'));
+        if (rest.length)
+            fill_slot(span_skip(span_cut(&rest, '}'), 1), data, out);
+    }
+}

@@ -1,0 +1,114 @@
+// The findings, the checks that passed, and the lists of URLs that the skips use too.
+
+const FIRST_ITEMS = 4;
+const MORE_ITEMS = 100;
+const FIRST_RELATED = 2;
+
+/** @param {Related} related */
+function relatedLine({ url, text }) {
+  return element("li", "", link(url), text && element("span", "foreign", text));
+}
+
+/**
+ * @param {Item} item
+ * @param {string} relation
+ */
+function relatedList({ related = [], related_count: total = 0 }, relation) {
+  const shown = total > FIRST_RELATED + 1 ? FIRST_RELATED : related.length;
+  const list = element("ul", "", ...related.slice(0, shown).map(relatedLine));
+  const rest = related.slice(shown).map(relatedLine);
+  if (total > related.length)
+    rest.push(element("li", "", `and ${number(total - related.length)} more, not listed`));
+  if (related.length > shown) {
+    const more = element("li", "", button(`and ${number(total - shown)} more`, () => {
+      more.replaceWith(...rest);
+      rest[0].querySelector("a")?.focus();
+    }));
+    list.append(more);
+  } else {
+    list.append(...rest);
+  }
+  return element("div", "related", element("span", "", relation), list);
+}
+
+/**
+ * @param {Item} item
+ * @param {string} relation
+ */
+function itemLine(item, relation) {
+  return element("li", "",
+    element("div", "item-head", link(item.url), item.fact && element("span", "badge", item.fact)),
+    item.note && element("p", "quiet foreign", item.note),
+    !!item.related?.length && relatedList(item, relation));
+}
+
+/**
+ * @param {{items: Item[], count: number}} group
+ * @param {string} relation What the items' related URLs are to them.
+ * @param {Child} [action]
+ */
+function itemList({ items, count }, relation, action) {
+  const list = element("ul", "items");
+  const more = button("", () => extend(MORE_ITEMS)?.querySelector("a")?.focus());
+  /** @param {number} step */
+  function extend(step) {
+    const from = list.children.length;
+    const lines = items.slice(from, from + step).map((item) => itemLine(item, relation));
+    list.append(...lines);
+    const left = items.length - list.children.length;
+    more.textContent = `Show ${number(Math.min(left, MORE_ITEMS))} more`;
+    if (!left) more.remove();
+    return lines.at(0);
+  }
+  const actions = element("div", "actions", more, action, count > items.length &&
+    element("span", "quiet", `This report lists ${number(items.length)} of ${number(count)}.`));
+  extend(FIRST_ITEMS);
+  return element("div", "", list, actions);
+}
+
+/** @param {Finding} finding */
+function findingBody(finding) {
+  const bit = 1 << report.findings.indexOf(finding);
+  const isLong = finding.count > FIRST_ITEMS && rows.some((row) => row.findings & bit);
+  return element("div", "finding-body",
+    element("dl", "advice",
+      element("dt", "", "Why it matters"), element("dd", "", finding.why),
+      element("dt", "", "What to do"), element("dd", "", finding.cure)),
+    itemList(finding, finding.relation,
+      isLong && button("Show in the table", () => showInTable({ finding: String(bit) }))));
+}
+
+/**
+ * @param {Finding} finding
+ * @param {number} rank
+ */
+function findingEntry(finding, rank) {
+  const heading = [
+    element("span", "badge", finding.severity),
+    element("h3", "", finding.title),
+    element("span", "count", counted(finding.count, finding.unit)),
+  ];
+  return disclosure(`finding ${finding.severity}`, heading, () => findingBody(finding), rank === 0);
+}
+
+/** @param {number} checks */
+function allClear(checks) {
+  if (!report.urls)
+    return element("div", "all-clear", element("h3", "", "Nothing to report on"),
+      element("p", "quiet", "This crawl has not fetched any URL."));
+  return element("div", "all-clear",
+    shape("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" },
+      shape("circle", { cx: 12, cy: 12, r: 10.5 }), shape("path", { d: "M7.5 12.5l3 3 6-6.5" })),
+    element("h3", "", "Nothing to fix"),
+    element("p", "quiet", `${counted(report.urls, "URL")} passed ${counted(checks, "check")}.`));
+}
+
+function showFindings() {
+  const found = report.findings.filter((finding) => finding.count);
+  const passed = report.findings.filter((finding) => finding.checked && !finding.count);
+  byId("finding-list").append(...(found.length ? found.map(findingEntry) : [allClear(passed.length)]));
+  byId("passed").append(...passed.map(({ title }) => element("li", "", `No ${title[0].toLowerCase()}${title.slice(1)}`)));
+  byId("passed-card").hidden = !passed.length;
+  byId("caveats").append(...report.caveats.map((text) => element("li", "", text)));
+  byId("caveats-card").hidden = !report.caveats.length;
+}

@@ -1,0 +1,168 @@
+#include "crawler/audit/report/survey.h"
+
+#include <xxhash.h>
+
+#include "crawler/audit/report/listing.h"
+
+enum {
+    MOST_INSECURE_TEXT = 8 << 20
+};
+
+_Static_assert(FINDING_COUNT <= 16, "page_facts.findings has a bit for each");
+
+/* What a worker learns from a body. The first insecure URLs follow it. */
+typedef struct {
+    uint64_t fingerprint;
+    uint32_t insecure_count;
+} body_facts;
+
+static uint64_t fingerprint(span text, uint64_t seed) {
+    return text.length ? XXH3_64bits_withSeed(text.data, text.length, seed) | 1 : 0;
+}
+
+static uint32_t list_insecure(const link_list *links, buffer *out) {
+    json_t *met = json_object();
+    for (size_t i = 0; i < links->count; i++) {
+        span target = link_text(links, links->items[i].target);
+        if (links->items[i].kind != LINK_REQUISITE || !span_starts_with(target, SPAN("http:")) ||
+            json_object_getn(met, target.data, target.length))
+            continue;
+        json_object_setn_new_nocheck(met, target.data, target.length, json_null());
+        if (json_object_size(met) <= MOST_RELATED)
+            buffer_printf(out, "%.*s\n", SPAN_ARGS(span_first(target, LONGEST_URL + 1)));
+    }
+    uint32_t count = (uint32_t)json_object_size(met);
+    json_decref(met);
+    return count;
+}
+
+static bool read_body(void *context, const mapped_page *page, document *content, buffer *result,
+                      problem *error) {
+    (void)context, (void)error;
+    if (!content || !record_succeeded(page->record))
+        return true;
+    body_facts body = {.fingerprint = fingerprint(content->bytes, 0)};
+    buffer insecure = {0};
+    if (span_starts_with(page->record->url, SPAN("https:")))
+        body.insecure_count = list_insecure(&content->links, &insecure);
+    buffer_append(result, (span){(const char *)&body, sizeof body});
+    buffer_append(result, buffer_span(&insecure));
+    buffer_free(&insecure);
+    return true;
+}
+
+static void note_body(survey *site, page_facts *page, span result) {
+    body_facts body;
+    memcpy(&body, result.data, sizeof body);
+    span urls = span_skip(result, sizeof body);
+    page->body = body.fingerprint;
+    page->insecure_count = body.insecure_count;
+    if (site->insecure_urls.length > MOST_INSECURE_TEXT)
+        return;
+    page->insecure_urls = (link_range){(uint32_t)site->insecure_urls.length, (uint32_t)urls.length};
+    buffer_append(&site->insecure_urls, urls);
+}
+
+static bool is_asset(span type) {
+    return span_starts_with(type, SPAN("image/")) || span_equal(type, SPAN("text/css")) ||
+           span_ends_with(type, SPAN("javascript"));
+}
+
+static bool note_page(void *context, const collection_entry *entry, const link_target *target,
+                      span result, problem *error) {
+    (void)error;
+    survey *site = context;
+    const page_record *record = &entry->record;
+    bool succeeded = record_succeeded(record);
+    bool is_own_canonical = span_equal(record->canonical, record->url);
+    site->pages = memory_grow(site->pages, &site->capacity, site->count + 1, sizeof *site->pages);
+    page_facts *page = &site->pages[site->count++];
+    *page = (page_facts){
+        .target = target,
+        .offset = entry->offset,
+        .bytes = record->bytes,
+        .started_at = record_time(record),
+        .title = fingerprint(record->title, fingerprint(url_split(record->url).host, 0)),
+        .other_canonical = is_own_canonical ? 0 : fingerprint(record->canonical, 0),
+        .folder = (uint32_t)entry->folder,
+        .depth = record->depth,
+        .elapsed_ms = (uint32_t)record->elapsed_ms,
+        .is_page = succeeded && record_is_html(record) && !record->truncated &&
+                   !record->error.length,
+        .is_displayed = succeeded && (record_is_html(record) || is_asset(record->content_type)),
+        .noindex = record->noindex};
+    if (result.length)
+        note_body(site, page, result);
+    if (page->is_page && !result.length) {
+        site->pages_without_bodies++;
+        site->knows_links &= json_object_get(record->json, "links") != NULL;
+    }
+    site->needing_javascript += record->needs_javascript;
+    return true;
+}
+
+static void index_pages(survey *site) {
+    site->by_url = fingerprint_map_new(site->count);
+    for (size_t i = 0; i < site->count; i++)
+        fingerprint_map_put(&site->by_url, fingerprint(site->pages[i].target->url, 0), i + 1);
+    for (size_t i = 0; i < site->count; i++) {
+        const link_target *next = site->pages[i].target->redirect;
+        page_facts *page = next ? survey_page(site, next->url) : NULL;
+        if (page)
+            page->is_redirected_to = true;
+    }
+}
+
+bool survey_take(survey *site, collection *crawl, problem *error) {
+    *site = (survey){.crawl = crawl, .knows_links = true};
+    link_graph_setup setup = {.hook = {read_body, note_page, site}, .allows_no_links = true};
+    site->links = link_graph_build(crawl, &setup, error);
+    if (!site->links || !link_graph_add_kept(site->links, error) ||
+        !link_graph_settle(site->links, error))
+        return false;
+    index_pages(site);
+    return true;
+}
+
+void survey_free(survey *site) {
+    link_graph_free(site->links);
+    free(site->pages);
+    fingerprint_map_free(&site->by_url);
+    buffer_free(&site->insecure_urls);
+}
+
+static page_facts *page_with(const survey *site, uint64_t key) {
+    uint64_t place = key ? fingerprint_map_get(&site->by_url, key) : 0;
+    return place ? &site->pages[place - 1] : NULL;
+}
+
+page_facts *survey_page(const survey *site, span location) {
+    return page_with(site, fingerprint(location, 0));
+}
+
+page_facts *survey_canonical(const survey *site, const page_facts *page) {
+    return page_with(site, page->other_canonical);
+}
+
+bool survey_record(const survey *site, const page_facts *page, page_record *record,
+                   problem *error) {
+    const reader *from = collection_reader(site->crawl, page->folder);
+    buffer line = {0};
+    *record = (page_record){0};
+    bool found = collection_carry_on(site->crawl, error) &&
+                 reader_line_at(from, page->offset, &line, error) &&
+                 (record_parse(buffer_span(&line), record) ||
+                  problem_set(error, "%s/pages.jsonl changed while it was read; try again",
+                              reader_path(from)));
+    buffer_free(&line);
+    return found;
+}
+
+severity page_severity(const page_facts *page) {
+#define X(constant, id, level, ...) SEVERITY_##level,
+    static const severity severities[] = {
+#include "crawler/audit/report/findings.def"
+    };
+#undef X
+    return page->findings ? severities[__builtin_ctz(page->findings)] : SEVERITY_NONE;
+}

@@ -1,0 +1,70 @@
+/* crawler/audit/report/survey.h: what the report keeps of a crawl after one pass over it.
+ * Thread: one at a time. Errors: a pass that was stopped fails too.
+ * Memory: beside the link graph, about 100 bytes a record. Text is read again when it is shown. */
+#ifndef CRAWLER_AUDIT_REPORT_SURVEY_H
+#define CRAWLER_AUDIT_REPORT_SURVEY_H
+#include "crawler/audit/link_graph.h"
+#include "storage/fingerprint_map.h"
+
+typedef enum {
+#define X(constant, ...) FINDING_##constant,
+#include "crawler/audit/report/findings.def"
+#undef X
+    FINDING_COUNT
+} finding_kind;
+
+typedef enum {
+    SEVERITY_NONE,
+    SEVERITY_notice,
+    SEVERITY_warning,
+    SEVERITY_error
+} severity;
+
+enum {
+    SLOW_MS = 1000,
+    HEAVY_BYTES = 1 << 20,
+    MOST_RELATED = 20, /* URLs listed under one item of a finding */
+};
+
+typedef struct {
+    const link_target *target;
+    uint64_t offset; /* of its line */
+    uint64_t bytes;
+    int64_t started_at;
+    /* Fingerprints, or 0 for none. The title's takes in the host. */
+    uint64_t title, body, other_canonical;
+    uint32_t folder, depth, elapsed_ms;
+    /* How many http URLs an https page loads, and where the first of them are in `insecure_urls`. */
+    uint32_t insecure_count;
+    link_range insecure_urls;
+    uint16_t findings; /* a bit for each finding_kind */
+    bool is_page;      /* HTML that arrived whole, with success */
+    bool is_displayed; /* HTML, a style sheet, a script or an image, whole or not */
+    bool is_copy;      /* a duplicate that is listed under another page */
+    bool noindex, is_redirected_to;
+} page_facts;
+
+typedef struct {
+    collection *crawl;
+    link_graph *links;
+    page_facts *pages; /* one for each record */
+    size_t count, capacity;
+    fingerprint_map by_url;
+    buffer insecure_urls; /* each ended by a line end */
+    uint64_t pages_without_bodies, needing_javascript;
+    bool knows_links; /* of every page, from its body or its record */
+} survey;
+
+/* Borrows `crawl`. Free the survey also when this fails. */
+bool survey_take(survey *site, collection *crawl, problem *error);
+void survey_free(survey *site);
+
+/* NULL when the URL has no record. */
+page_facts *survey_page(const survey *site, span location);
+page_facts *survey_canonical(const survey *site, const page_facts *page);
+/* The caller frees the record. */
+bool survey_record(const survey *site, const page_facts *page, page_record *record, problem *error);
+
+/* That of its worst finding. */
+severity page_severity(const page_facts *page);
+#endif
