@@ -113,10 +113,10 @@ void add_figures(const survey *site, json_t *data) {
     }
     for (size_t i = 0; i < site->count; i++)
         bytes += site->pages[i].bytes;
-    json_object_update_new(
-        data, json_pack("{so sI sI so so so so so so}", "origin", json_url(main_origin(site)),
-                        "started_at", started_at, "duration_ms", duration_ms, "urls",
-                        json_count(site->count), "bytes", json_count(bytes), "statuses",
-                        statuses(site), "depths", depths(site), "times", times(site), "progress",
-                        progress(site)));
+    json_object_update_new(data, json_pack("{so sI sI so so so so so so}", "origin",
+                                           json_url(main_origin(site)), "started_at", started_at,
+                                           "duration_ms", duration_ms, "urls",
+                                           json_count(site->count), "bytes", json_count(bytes),
+                                           "statuses", statuses(site), "depths", depths(site),
+                                           "times", times(site), "progress", progress(site)));
 }

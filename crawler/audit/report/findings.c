@@ -86,7 +86,8 @@ static json_t *describe_outcome(wording *words, const link_target *target, span 
         word_failure(words, target);
     }
     json_t *item = finish_item(words, target->url);
-    return target->found_on.count ? with_referrers(item, &target->found_on) : with_one(item, parent);
+    return target->found_on.count ? with_referrers(item, &target->found_on)
+                                  : with_one(item, parent);
 }
 
 static json_t *describe_mixed(wording *words, const page_facts *page) {
@@ -181,12 +182,12 @@ bool add_findings(survey *site, json_t *data, problem *error) {
         listing list = listing_new(ROOM_FOR_FINDING);
         sound = list_suspects(&words, &list, error);
         left_out += count - json_array_size(list.items);
-        json_array_append_new(
-            findings, json_pack("{ss ss ss ss ss ss ss sb so so}", "id", row->id, "severity",
-                                row->severity, "title", row->title, "unit", row->unit, "relation",
-                                row->relation, "why", row->why, "cure", row->cure, "checked",
-                                could_check(site, row->need), "count", json_count(count), "items",
-                                list.items));
+        json_array_append_new(findings,
+                              json_pack("{ss ss ss ss ss ss ss sb so so}", "id", row->id,
+                                        "severity", row->severity, "title", row->title, "unit",
+                                        row->unit, "relation", row->relation, "why", row->why,
+                                        "cure", row->cure, "checked", could_check(site, row->need),
+                                        "count", json_count(count), "items", list.items));
     }
     json_object_set_new(data, "findings", findings);
     if (left_out)

@@ -10,12 +10,14 @@ enum {
     LONGEST_TEXT = 300,
 };
 
-/* Bytes of the page for each list. With 15 findings and 9 reasons they come to 18.4 million. */
+/* Bytes of the page: for all of it, for each list, and for the figures and fixed wording. */
 enum {
+    ROOM_FOR_PAGE = 20000000,
     ROOM_FOR_FINDING = 400000,
     ROOM_FOR_SKIPS = 100000,
     ROOM_FOR_TREE = 500000,
     ROOM_FOR_ROWS = 11000000,
+    ROOM_FOR_THE_REST = 1000000,
 };
 
 typedef struct {

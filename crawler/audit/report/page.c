@@ -15,6 +15,13 @@ static const unsigned char script[] = {
 #include "report_script.inc"
 };
 
+_Static_assert(sizeof template + sizeof style + sizeof script +
+                       (size_t)FINDING_COUNT * ROOM_FOR_FINDING +
+                       (size_t)SKIP_REASON_COUNT * ROOM_FOR_SKIPS + ROOM_FOR_TREE + ROOM_FOR_ROWS +
+                       ROOM_FOR_THE_REST <
+                   ROOM_FOR_PAGE,
+               "the parts must fit in the page");
+
 #define EMBEDDED(bytes) ((span){(const char *)(bytes), sizeof(bytes)})
 
 /* As a Content-Security-Policy names an inline style or script. */

@@ -87,8 +87,8 @@ static bool note_page(void *context, const collection_entry *entry, const link_t
         .folder = (uint32_t)entry->folder,
         .depth = record->depth,
         .elapsed_ms = (uint32_t)record->elapsed_ms,
-        .is_page = succeeded && record_is_html(record) && !record->truncated &&
-                   !record->error.length,
+        .is_page =
+            succeeded && record_is_html(record) && !record->truncated && !record->error.length,
         .is_displayed = succeeded && (record_is_html(record) || is_asset(record->content_type)),
         .noindex = record->noindex};
     if (result.length)

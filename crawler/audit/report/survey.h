@@ -34,7 +34,8 @@ typedef struct {
     /* Fingerprints, or 0 for none. The title's takes in the host. */
     uint64_t title, body, other_canonical;
     uint32_t folder, depth, elapsed_ms;
-    /* How many http URLs an https page loads, and where the first of them are in `insecure_urls`. */
+    /* How many http URLs an https page loads, and where the first of them are in `insecure_urls`.
+     */
     uint32_t insecure_count;
     link_range insecure_urls;
     uint16_t findings; /* a bit for each finding_kind */

@@ -35,11 +35,20 @@ static void mark_hops(const survey *site, const link_target *target, finding_kin
         mark(survey_page(site, target->url), kind);
 }
 
+/* A site that keeps crawlers out of its own parts means to. They are among the skipped URLs. */
+static bool is_own_robots_rule(const link_target *target, const link_target *page) {
+    const link_target *end = link_target_end(target);
+    return span_equal(span_of(end->error), SPAN("robots")) &&
+           span_equal(url_split(end->url).host, url_split(page->url).host);
+}
+
 static void judge_links(survey *site, suspects *found) {
     size_t count;
     const link_finding *links = link_graph_findings(site->links, &count);
     for (size_t i = 0; i < count; i++) {
         const link_finding *link = &links[i];
+        if (link->found_on.count && is_own_robots_rule(link->target, link->found_on.items[0].page))
+            continue;
         bool is_fragment = link->verdict == LINK_MISSING_FRAGMENT;
         finding_kind kind = is_fragment ? FINDING_MISSING_FRAGMENTS : kind_of_failure(link->target);
         add(found, kind, (suspect){.weight = link->found_on.total, .link = link});
@@ -51,7 +60,8 @@ static void judge_links(survey *site, suspects *found) {
 /* A failure that no known link leads to, as when the crawl kept no bodies, counts all the same. */
 static void judge_outcome(survey *site, suspects *found, page_facts *page) {
     const link_target *target = page->target;
-    if (target->verdict == LINK_BROKEN || target->verdict == LINK_BLOCKED) {
+    if (target->verdict == LINK_BROKEN ||
+        (target->verdict == LINK_BLOCKED && !is_own_robots_rule(target, target))) {
         finding_kind kind = kind_of_failure(target);
         if (!is_marked(page, kind))
             add_page(found, kind, page, 0);
@@ -119,7 +129,8 @@ static int by_key(const void *left, const void *right) {
 }
 
 static void add_group(suspects *found, finding_kind kind, const keyed_page *group, size_t size) {
-    add(found, kind, (suspect){.weight = size - 1, .page = group->page, .copies = found->copy_count});
+    add(found, kind,
+        (suspect){.weight = size - 1, .page = group->page, .copies = found->copy_count});
     found->copies = memory_grow(found->copies, &found->copy_capacity, found->copy_count + size,
                                 sizeof(const page_facts *));
     mark(group->page, kind);

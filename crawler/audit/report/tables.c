@@ -73,11 +73,11 @@ bool add_skipped(const survey *site, json_t *data, problem *error) {
     json_t *skipped = json_array();
     for (skip_reason reason = SKIP_NONE; reason < SKIP_REASON_COUNT; reason++) {
         if (groups[reason].count)
-            json_array_append_new(
-                skipped, json_pack("{ss ss so sO}", "reason", skip_reason_word(reason), "cure",
-                                   skip_reason_cure(reason), "count",
-                                   json_count(groups[reason].count), "items",
-                                   groups[reason].list.items));
+            json_array_append_new(skipped,
+                                  json_pack("{ss ss so sO}", "reason", skip_reason_word(reason),
+                                            "cure", skip_reason_cure(reason), "count",
+                                            json_count(groups[reason].count), "items",
+                                            groups[reason].list.items));
         json_decref(groups[reason].list.items);
     }
     json_object_set_new(data, "skipped", skipped);

@@ -88,7 +88,8 @@ static size_t count_hosts(const survey *site) {
 }
 
 void add_tree(const survey *site, json_t *data) {
-    size_t most = site->count < MOST_FOLDERS / MOST_LEVELS ? site->count * MOST_LEVELS : MOST_FOLDERS;
+    size_t most =
+        site->count < MOST_FOLDERS / MOST_LEVELS ? site->count * MOST_LEVELS : MOST_FOLDERS;
     tree site_tree = {.branches = memory_zeroed(most + 1, sizeof(branch)),
                       .most = most,
                       .by_path = fingerprint_map_new(most)};

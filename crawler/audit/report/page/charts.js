@@ -72,12 +72,13 @@ function statusChart() {
   if (rest.length) bars.push({ label: "others", count: sum(rest), tone: "notice" });
   const most = Math.max(...bars.map((bar) => bar.count));
   const step = Math.min(30, CHART_HEIGHT / bars.length);
+  const left = bars.some((bar) => bar.label.length > 3) ? 26 : 10;
   const lines = bars.map((bar, index) => {
     const y = index * step + 3;
-    const width = Math.max(0.5, (bar.count / most) * 62);
+    const width = Math.max(0.5, (bar.count / most) * (82 - left));
     return shape("g", {}, label(0, y + 11, bar.label, "start"),
-      shape("rect", { x: "22%", y, width: `${width}%`, height: 14, rx: 2, class: bar.tone }),
-      label(`${23.5 + width}%`, y + 11, number(bar.count), "start", "value"));
+      shape("rect", { x: `${left}%`, y, width: `${width}%`, height: 14, rx: 2, class: bar.tone }),
+      label(`${left + width + 1.5}%`, y + 11, number(bar.count), "start", "value"));
   });
   const good = sum(all.filter((bar) => bar.tone === "good").map((bar) => bar.count));
   // Rounded down, so that 100% means all.
@@ -100,7 +101,7 @@ function timeChart() {
     const from = bounds[index - 1] ?? 0;
     const to = bounds.at(index);
     return {
-      label: to ? duration(to).replace(" ", "") : "",
+      label: !to ? "" : bounds[index + 1] < 1000 ? String(to) : duration(to),
       spoken: to ? `${duration(from)} to ${duration(to)}` : `${duration(from)} or more`,
       count,
       tone: from >= slow ? "warning" : "",
@@ -122,7 +123,7 @@ function progressChart() {
     `${number(totals[half])} after ${duration(half * step)}; ${number(done)} after ${duration(span)}`, [
       rule(PLOT_TOP), rule(PLOT_TOP + PLOT_HEIGHT / 2), rule(PLOT_BOTTOM),
       shape("svg", { y: PLOT_TOP, height: PLOT_HEIGHT, viewBox: `0 0 ${counts.length} ${done}`,
-        preserveAspectRatio: "none" },
+        preserveAspectRatio: "none", "aria-hidden": "true" },
       shape("polygon", { class: "area", points: `${points} ${counts.length},${done}` }),
       shape("polyline", { class: "curve", points })),
       label(0, PLOT_TOP - 5, counted(done, "URL"), "start", "value"),

@@ -59,7 +59,8 @@ function link(url, label = shortUrl(url)) {
 
 /** @param {string} url */
 function shortUrl(url) {
-  const text = url.startsWith(`${report.origin}/`) ? url.slice(report.origin.length) : url;
+  const home = `${report.origin}/`;
+  const text = url.startsWith(home) && url !== home ? url.slice(report.origin.length) : url;
   return text.length > 200 ? `${text.slice(0, 200)}…` : text;
 }
 

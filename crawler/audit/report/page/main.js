@@ -7,9 +7,8 @@ function countOf(severity) {
 
 function showOpening() {
   const host = report.origin.replace(/^https?:\/\//, "") || "Empty crawl";
-  const site = report.hosts > 1 ? `${host} and ${counted(report.hosts - 1, "other host")}` : host;
   const date = new Date(report.started_at).toLocaleString("en-GB", { dateStyle: "long", timeStyle: "short" });
-  document.title = `${site}: site report`;
+  document.title = `${host}: site report`;
   byId("site").textContent = host;
   byId("dateline").textContent = `Crawled on ${date}, in ${duration(report.duration_ms)}` +
     (report.hosts > 1 ? `, with ${counted(report.hosts - 1, "other host")}` : "");

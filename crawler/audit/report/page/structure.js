@@ -67,6 +67,7 @@ function pageEntries(folder) {
   const subfolders = new Set(folder.children.map((child) => child.url));
   const own = rows.filter(({ url }) => url.startsWith(folder.url) &&
     !subfolders.has(url.slice(0, url.indexOf("/", folder.url.length) + 1)));
+  own.sort((a, b) => (a.url < b.url ? -1 : 1));
   const entries = own.slice(0, PAGES_IN_FOLDER).map((row) => element("li", "leaf",
     link(row.url, shortUrl(row.url.slice(folder.url.length)) || "(index)"),
     toneOf(row.outcome) !== "good" && element("span", `badge ${toneOf(row.outcome)}`, row.outcome)));
