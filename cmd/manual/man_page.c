@@ -46,8 +46,14 @@ static command_set takers_of(const trawl_option_info *wanted) {
     return takers;
 }
 
+/* Says nothing when every command takes it. */
 static void write_takers(command_set takers) {
     const trawl_command_info *command;
+    size_t count = 0;
+    while (trawl_command_at(count))
+        count++;
+    if (takers == ((command_set)1 << count) - 1)
+        return;
     puts("For");
     for (size_t i = 0; (command = trawl_command_at(i)); i++)
         if (takers >> i & 1)
