@@ -24,6 +24,7 @@ static bool make_parts(crawl *run, problem *error) {
     commons->worker_count = sizes.workers;
     commons->addresses = address_slots_new(commons->options->per_ip);
     commons->network = outage_new();
+    commons->name_servers = outage_new();
     commons->sites = access_new(commons->options, error);
     if (!commons->sites)
         return false;
@@ -218,6 +219,7 @@ void crawl_free(crawl *run) {
     budget_free(commons->limits);
     address_slots_free(commons->addresses);
     outage_free(commons->network);
+    outage_free(commons->name_servers);
     access_free(commons->sites);
     pace_notes_free(&commons->earlier_paces);
     http_rate_free(commons->http.rate);

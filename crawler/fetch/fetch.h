@@ -12,6 +12,8 @@ enum {
 /* resolve.c: gives the origin its addresses or a verdict. False when that takes a lookup, whose
  * end wakes the host. */
 bool resolve_origin(host *owner, origin *place);
+/* Watches over the name servers. Call it on each tick. */
+void resolve_tick(frontier *part);
 
 /* transfer.c: one try. It takes over the host's --per-ip grant. */
 void transfer_start(visit *item);

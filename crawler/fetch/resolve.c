@@ -3,12 +3,16 @@
  */
 #include "crawler/fetch/fetch.h"
 
+#include <stdio.h>
 #include <sys/param.h>
+
+#include "crawler/job.h"
 
 enum {
     SHORTEST_TTL_MS = 1000,
     LONGEST_TTL_MS = 60 * 60 * 1000,
-    LOOKUP_BACKOFF_FACTOR = 5
+    LOOKUP_BACKOFF_FACTOR = 5,
+    PROBE_EVERY_MS = 500
 };
 
 static bool may_be_private(const host *owner, bool has_fixed_addresses) {
@@ -46,12 +50,16 @@ static void note_failure(host *owner, origin *place, const dns_answer *answer) {
     const crawl_commons *commons = owner->owner->commons;
     int64_t now_ms = host_now_ms(owner);
     bool is_passing = answer->result == DNS_FAILED;
+    bool servers_are_down =
+        is_passing && outage_note_silence(commons->name_servers, owner->node.key, false, now_ms);
     if (is_passing && place->address_count) {
         /* An old answer is better than none. */
         place->addresses_until_ms = now_ms + SHORTEST_TTL_MS * LOOKUP_BACKOFF_FACTOR;
     } else if (is_passing &&
                outage_note_silence(commons->network, owner->node.key, false, now_ms)) {
         pace_pause(&owner->timing, now_ms + backoff_ms(1));
+    } else if (servers_are_down) {
+        pace_pause(&owner->timing, now_ms + LOOKUP_BACKOFF_FACTOR * backoff_ms(1));
     } else if (is_passing && place->failed_lookups++ < commons->options->retries) {
         /* Resolvers remember a failure for some seconds, so asking sooner would tell nothing. */
         pace_pause(&owner->timing,
@@ -61,10 +69,52 @@ static void note_failure(host *owner, origin *place, const dns_answer *answer) {
     }
 }
 
+static void note_answered(frontier *part, const char *name) {
+    outage_note_reply(part->commons->name_servers, loop_now_ms(part->reactor));
+    if (!part->probe.lookup.name)
+        snprintf(part->probe.name, sizeof part->probe.name, "%s", name);
+}
+
+static void on_probe_answer(dns_lookup *lookup, const dns_answer *answer) {
+    frontier *part = CONTAINER_OF(lookup, frontier, probe.lookup);
+    lookup->name = NULL;
+    if (answer->result != DNS_FAILED)
+        outage_note_reply(part->commons->name_servers, loop_now_ms(part->reactor));
+}
+
+static void tell_name_server_news(const crawl_commons *commons, int64_t now_ms) {
+    outage_news news = outage_poll(commons->name_servers, now_ms);
+    if (news == OUTAGE_CONFIRMED)
+        job_say(commons->job, TRAWL_WARNING,
+                "no name can be looked up, so the name servers seem to be down; new hosts wait "
+                "until they are back");
+    if (news == OUTAGE_OVER)
+        job_say(commons->job, TRAWL_WARNING, "the name servers are back");
+    if (news == OUTAGE_TOO_LONG)
+        ending_declare(commons->end, ENDING_OBSTACLE,
+                       "the name servers have been down for an hour");
+}
+
+void resolve_tick(frontier *part) {
+    const crawl_commons *commons = part->commons;
+    name_probe *probe = &part->probe;
+    int64_t now_ms = loop_now_ms(part->reactor);
+    if (!outage_is_on(commons->network))
+        tell_name_server_news(commons, now_ms);
+    if (!outage_is_on(commons->name_servers) || !*probe->name || probe->lookup.name ||
+        now_ms - probe->asked_at_ms < PROBE_EVERY_MS)
+        return;
+    probe->asked_at_ms = now_ms;
+    probe->lookup = (dns_lookup){.name = probe->name, .done = on_probe_answer};
+    dns_resolve(part->resolver, &probe->lookup);
+}
+
 static void on_answer(dns_lookup *lookup, const dns_answer *answer) {
     host *owner = CONTAINER_OF(lookup, host, lookup);
     owner->is_preparing = false;
     slot_release(owner->owner);
+    if (answer->result != DNS_FAILED)
+        note_answered(owner->owner, owner->name);
     if (answer->result == DNS_FOUND)
         adopt(owner, owner->looking_up, answer->addresses, answer->count, false,
               host_now_ms(owner) + MIN(MAX(answer->ttl_ms, SHORTEST_TTL_MS), LONGEST_TTL_MS));

@@ -178,6 +178,7 @@ void dispatch_tick(frontier *part) {
     sample_limit(part, now_ms);
     survey_hosts(part);
     tell_outage_news(commons, now_ms);
+    resolve_tick(part);
     if (outage_is_on(commons->network))
         probe_network(part, now_ms);
     /* Tickets that were given back in a burst are offered to one host a turn otherwise. */

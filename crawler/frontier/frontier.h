@@ -32,6 +32,7 @@ typedef struct {
     budget *limits;
     address_slots *addresses;
     outage *network;
+    outage *name_servers; /* these can be down while known addresses still reply */
     site_access *sites;
     pace_notes earlier_paces;
     tenancy *shards; /* NULL unless the crawl is shared */

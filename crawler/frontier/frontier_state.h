@@ -38,10 +38,18 @@ typedef struct {
     size_t robots_bytes;
 } host_lists;
 
+/* Asks again for a name that was answered, to tell dead name servers from broken domains. */
+typedef struct {
+    dns_lookup lookup; /* under way while it has a name */
+    char name[256];
+    int64_t asked_at_ms;
+} name_probe;
+
 struct frontier {
     crawl_commons *commons;
     loop *reactor;
     dns *resolver;
+    name_probe probe;
     http_client *client;
     pthread_t thread;
     bool has_thread;

@@ -120,3 +120,30 @@ SCENARIO(an_outage_pauses_the_crawl_and_fails_nothing) {
     assert_int_equal(count_with(page_records(), "status", "200"), HOSTS * 5);
     assert_no_errors();
 }
+
+/* Its first page leads to 40 new hosts, whose lookups fail, as do those of `failing`. */
+static process *crawl_into_failing_lookups(const char *failing) {
+    serve("first.example/", .hold = true,
+          .body = links_to(numbered("http://h{n}.example:{port}/ ", 1, 40)));
+    process *run = start_crawl("http://first.example:{port}/ --scope any --retries 1" ANY_ADDRESS);
+    await(requests_to("first.example/"));
+    resolve_name(failing, .failure = NAME_SERVFAIL);
+    server_release(scene.site);
+    return run;
+}
+
+SCENARIO(an_outage_of_the_name_servers_alone_fails_nothing) {
+    process *run = crawl_into_failing_lookups("*");
+    await(strstr(process_errors_so_far(run), "seem") || !process_running(run));
+    sleep_ms(3000); /* longer than the retry alone would last */
+    resolve_name("*", .addresses = "127.0.0.1");
+    assert_int_equal(process_wait(run), 0);
+    assert_contains(run->errors, "name servers seem to be down");
+    assert_page_count(41);
+    assert_no_errors();
+}
+
+SCENARIO(many_broken_domains_are_no_outage_of_the_name_servers) {
+    assert_int_equal(process_wait(crawl_into_failing_lookups("h*.example")), 0);
+    assert_int_equal(count_with(page_records(), "error", "dns"), 40);
+}
