@@ -347,6 +347,6 @@ const destination *sockets_oldest_idle(const socket_table *table) {
 }
 
 void sockets_pass_over(socket_table *table, const destination *given) {
-    if (given == first_of(&table->unwanted) || given == first_of(&table->idle))
+    if (given && (given == first_of(&table->unwanted) || given == first_of(&table->idle)))
         move_to(CONTAINER_OF(given, http_socket, to), &table->idle);
 }
