@@ -1,6 +1,8 @@
 /* The ledger's hot path: a page's links, nearly all of which were seen before. */
 #include "crawler/admission/ledger_state.h"
 
+#include "crawler/admission/url_shape.h"
+
 /* The lock is let go after each batch, so that a page of 200,000 links does not stall a reactor. */
 enum {
     BATCH = 128
@@ -78,11 +80,33 @@ static void find_fruit(const link_work *work, trap_page *page) {
     }
 }
 
+static void find_known_items(const link_work *work, trap_page *page) {
+    for (size_t i = 0; i < work->links->count; i++) {
+        url_row row = row_for(work, i);
+        url link = url_split(row.url);
+        if (!(row.flags & URL_REQUISITE))
+            traps_note_known_link(work->book->trap_rules, page, &link);
+        let_others_in(work->book, i);
+    }
+}
+
+static bool has_echo(const link_work *work, const url *page) {
+    for (size_t i = 0; i < work->count; i++) {
+        url link = url_split(row_for(work, work->candidates[i]).url);
+        if (shape_echoes(page, &link))
+            return true;
+    }
+    return false;
+}
+
 static void enter_candidates(const link_work *work) {
     ledger *book = work->book;
     trap_page page = traps_page(work->page->url, work->page->trail);
+    page.echoes = has_echo(work, &page.location);
     pthread_mutex_lock(&book->lock);
     find_fruit(work, &page);
+    if (traps_would_end_chain(book->trap_rules, &page))
+        find_known_items(work, &page);
     for (size_t i = 0; i < work->count; i++) {
         url_row row = row_for(work, work->candidates[i]);
         url link = url_split(row.url);

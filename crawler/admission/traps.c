@@ -1,25 +1,37 @@
 #include "crawler/admission/traps.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
+#include <xxhash.h>
 
 #include "crawler/admission/url_shape.h"
 
-/* A trail holds the length of the barren chain, and above it the facets changed on the way. */
+/* From its lowest bit up, a trail holds the length of the barren chain, how many pages in a row
+ * echoed their own relative link, and the facets changed on the way. */
 enum {
-    CHAIN_BITS = 32 - SHAPE_FACET_BITS,
-    CHAIN_MASK = (1 << CHAIN_BITS) - 1
+    FACET_SHIFT = 32 - SHAPE_FACET_BITS,
+    ECHO_SHIFT = FACET_SHIFT - 2,
+    CHAIN_MASK = (1 << ECHO_SHIFT) - 1,
+    MOST_ECHOES = 3
 };
 /* Paging changes one parameter and sorting a second. From three on, choices are being combined. */
 enum {
     FREE_FACETS = 2,
     FACET_SLOTS = 1 << 14
 };
+/* Facets combine a few values over and over, while an article has a value of its own. Each new one
+ * pays for a few combinations, such as the article's print view. */
+enum {
+    VIEWS_PER_VALUE = 4,
+    MOST_VALUES = 1 << 19
+};
 
 #define SESSION_MARK UINT64_C(0x5e551095e551095e)
 
 typedef struct {
     uint64_t path;
-    int64_t combinations; /* admitted since the path last led to something else */
+    int64_t
+        combinations; /* admitted since the path last led to something else, less those paid for */
 } facet_slot;
 
 struct traps {
@@ -27,6 +39,8 @@ struct traps {
     seen_set *seen;
     bool (*is_admitted)(uint8_t state);
     buffer plain;
+    seen_set *values; /* of the admitted URLs' parameters; emptied when it is full */
+    size_t value_count;
     facet_slot facets[FACET_SLOTS];
 };
 
@@ -35,16 +49,22 @@ traps *traps_new(int64_t limit, seen_set *seen, bool (*is_admitted)(uint8_t stat
     rules->limit = limit;
     rules->seen = seen;
     rules->is_admitted = is_admitted;
+    rules->values = seen_new();
     return rules;
 }
 
 void traps_free(traps *rules) {
     buffer_free(&rules->plain);
+    seen_free(rules->values);
     free(rules);
 }
 
+static uint64_t path_key(const url *link) {
+    return fingerprint_of(span_first(link->text, link->text.length - link->query.length));
+}
+
 static int64_t *combinations_of(traps *rules, const url *link) {
-    uint64_t path = fingerprint_of(span_first(link->text, link->text.length - link->query.length));
+    uint64_t path = path_key(link);
     facet_slot *slot = &rules->facets[path % FACET_SLOTS];
     if (slot->path != path)
         *slot = (facet_slot){.path = path};
@@ -52,7 +72,58 @@ static int64_t *combinations_of(traps *rules, const url *link) {
 }
 
 static bool combines_facets(uint32_t trail) {
-    return __builtin_popcount(trail >> CHAIN_BITS) > FREE_FACETS;
+    return __builtin_popcount(trail >> FACET_SHIFT) > FREE_FACETS;
+}
+
+static uint32_t echoes_of(uint32_t trail) {
+    return trail >> ECHO_SHIFT & MOST_ECHOES;
+}
+
+/* Takes the first of "red,blue", "red|blue" or "red+blue", escaped or not. */
+static span cut_choice(span *rest) {
+    span all = *rest;
+    for (size_t i = 0; i < all.length; i++) {
+        span tail = span_skip(all, i);
+        bool is_escaped =
+            span_starts_with_fold(tail, SPAN("%2C")) || span_starts_with_fold(tail, SPAN("%7C"));
+        if (is_escaped || strchr(",|+", all.data[i])) {
+            *rest = span_skip(tail, is_escaped ? 3 : 1);
+            return span_first(all, i);
+        }
+    }
+    *rest = (span){0};
+    return all;
+}
+
+static void learn_value(traps *rules, uint64_t key) {
+    if (++rules->value_count % MOST_VALUES == 0) {
+        seen_free(rules->values);
+        rules->values = seen_new();
+    }
+    seen_put(rules->values, key, 1);
+}
+
+/* Whether a parameter has a value that its path never had. Those that `except` has do not count. */
+static bool has_new_value(traps *rules, const url *link, const url *except, bool learns) {
+    bool found = false;
+    uint64_t path = link->query.length ? path_key(link) : 0;
+    for (span rest = span_skip(link->query, 1); rest.length;) {
+        span value = span_cut(&rest, '&');
+        if (shape_is_session(value))
+            continue;
+        span name = span_cut(&value, '=');
+        uint64_t parameter = XXH3_64bits_withSeed(name.data, name.length, path);
+        while (value.length && !(except && shape_has_name(except, name))) {
+            span choice = cut_choice(&value);
+            uint64_t key = XXH3_64bits_withSeed(choice.data, choice.length, parameter);
+            if (seen_get(rules->values, key))
+                continue;
+            found = true;
+            if (learns)
+                learn_value(rules, key);
+        }
+    }
+    return found;
 }
 
 static bool find_plain_form(traps *rules, const url *link, uint64_t *fingerprint) {
@@ -63,28 +134,62 @@ static bool find_plain_form(traps *rules, const url *link, uint64_t *fingerprint
     return true;
 }
 
+static bool repeats_with_new_session(traps *rules, const url *link) {
+    uint64_t plain;
+    return find_plain_form(rules, link, &plain) &&
+           (rules->is_admitted(seen_get(rules->seen, plain)) ||
+            seen_get(rules->seen, plain ^ SESSION_MARK));
+}
+
 trap_page traps_page(span location, uint32_t trail) {
     trap_page page = {.location = url_split(location), .trail = trail};
     page.pattern = shape_pattern(&page.location);
     return page;
 }
 
+static bool is_of_another_kind(const trap_page *page, const url *link) {
+    return shape_pattern(link) != page->pattern && !shape_leads_back(&page->location, link);
+}
+
 void traps_note_link(traps *rules, trap_page *page, const url *link) {
-    if (page->fruitful || shape_changed_facets(&page->location, link) ||
-        shape_pattern(link) == page->pattern)
+    const url *here = &page->location;
+    if (page->fruitful ||
+        (shape_changed_facets(here, link) && !has_new_value(rules, link, here, false)) ||
+        !is_of_another_kind(page, link) || repeats_with_new_session(rules, link))
         return;
     page->fruitful = true;
-    if (combines_facets(page->trail))
-        *combinations_of(rules, &page->location) = 0;
+    if (combines_facets(page->trail)) {
+        int64_t *combinations = combinations_of(rules, here);
+        *combinations = MIN(*combinations, 0);
+    }
+}
+
+bool traps_would_end_chain(const traps *rules, const trap_page *page) {
+    return rules->limit && !page->fruitful && (page->trail & CHAIN_MASK) + 1 >= rules->limit;
+}
+
+/* A sitemap or "related" links may have found a list's items first. Each counts once for a pattern,
+ * so the menu that all of a calendar's pages share cannot keep it going. */
+void traps_note_known_link(traps *rules, trap_page *page, const url *link) {
+    uint64_t fingerprint = fingerprint_of(link->text);
+    if (!rules->is_admitted(seen_get(rules->seen, fingerprint)) ||
+        span_equal(page->location.path, link->path) || !is_of_another_kind(page, link) ||
+        seen_get(rules->seen, fingerprint ^ page->pattern))
+        return;
+    seen_put(rules->seen, fingerprint ^ page->pattern, 1);
+    page->lists = true;
 }
 
 uint32_t traps_trail(const trap_page *page, const url *link) {
     uint32_t chain = page->trail & CHAIN_MASK;
-    chain = page->fruitful ? 0 : chain + (chain < CHAIN_MASK);
+    chain = page->fruitful ? 0 : chain + (!page->lists && chain < CHAIN_MASK);
     uint32_t facets = shape_changed_facets(&page->location, link);
     if (facets)
-        facets |= page->trail >> CHAIN_BITS;
-    return facets << CHAIN_BITS | chain;
+        facets |= page->trail >> FACET_SHIFT;
+    uint32_t echoes = page->echoes && shape_descends(&page->location, link)
+                          ? MIN(echoes_of(page->trail) + 1, MOST_ECHOES)
+                          : 0;
+    return facets << FACET_SHIFT | echoes << ECHO_SHIFT | chain;
 }
 
 bool traps_cut_again(const traps *rules, const url *link, uint32_t trail, buffer *rule) {
@@ -92,6 +197,8 @@ bool traps_cut_again(const traps *rules, const url *link, uint32_t trail, buffer
         return false;
     if (shape_repeats(link))
         buffer_append(rule, SPAN("its path repeats the same segments"));
+    else if (echoes_of(trail) == MOST_ECHOES)
+        buffer_append(rule, SPAN("the same relative link led deeper on three pages in a row"));
     else if ((trail & CHAIN_MASK) >= rules->limit)
         buffer_printf(rule,
                       "--trap-limit %" PRId64 ": that many pages of one pattern in a row led to "
@@ -103,19 +210,17 @@ bool traps_cut_again(const traps *rules, const url *link, uint32_t trail, buffer
 }
 
 bool traps_cut(traps *rules, const url *link, uint32_t trail, buffer *rule) {
-    uint64_t plain;
     if (!rules->limit)
         return false;
     if (traps_cut_again(rules, link, trail, rule))
         return true;
-    if (combines_facets(trail) && *combinations_of(rules, link) >= rules->limit)
+    if (combines_facets(trail) && *combinations_of(rules, link) >= rules->limit &&
+        !has_new_value(rules, link, NULL, false))
         buffer_printf(rule,
                       "--trap-limit %" PRId64 ": that many combinations of this page's query "
                       "parameters led to nothing else new",
                       rules->limit);
-    else if (find_plain_form(rules, link, &plain) &&
-             (rules->is_admitted(seen_get(rules->seen, plain)) ||
-              seen_get(rules->seen, plain ^ SESSION_MARK)))
+    else if (repeats_with_new_session(rules, link))
         buffer_append(rule, SPAN("only its session id differs from a URL already queued"));
     else
         return false;
@@ -124,7 +229,9 @@ bool traps_cut(traps *rules, const url *link, uint32_t trail, buffer *rule) {
 
 void traps_admit(traps *rules, const url *link, uint32_t trail) {
     uint64_t plain;
-    if (combines_facets(trail))
+    if (has_new_value(rules, link, NULL, true))
+        *combinations_of(rules, link) -= VIEWS_PER_VALUE;
+    else if (combines_facets(trail))
         ++*combinations_of(rules, link);
     if (find_plain_form(rules, link, &plain))
         seen_put(rules->seen, plain ^ SESSION_MARK, 1);

@@ -13,6 +13,8 @@ typedef struct {
     uint32_t trail;
     uint64_t pattern;
     bool fruitful; /* it leads to something new beside more of its own pattern */
+    bool lists;    /* it links to a page of another pattern, as none of its own was seen to */
+    bool echoes;   /* it has the relative link that led to it */
 } trap_page;
 
 /* `limit` is --trap-limit. Borrows `seen`, where it finds admitted URLs and keeps its own marks. */
@@ -22,6 +24,9 @@ void traps_free(traps *rules);
 trap_page traps_page(span location, uint32_t trail);
 /* Call for each new link that the other rules admit, before any traps_trail for the page. */
 void traps_note_link(traps *rules, trap_page *page, const url *link);
+/* Whether the page's chain ends here. If so, call traps_note_known_link for all its links. */
+bool traps_would_end_chain(const traps *rules, const trap_page *page);
+void traps_note_known_link(traps *rules, trap_page *page, const url *link);
 uint32_t traps_trail(const trap_page *page, const url *link);
 
 /* Whether the URL is cut; `rule` then gains the reason. */

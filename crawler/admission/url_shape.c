@@ -62,14 +62,25 @@ static bool ends_with_date(span text) {
     return parts >= 2;
 }
 
+static bool names_a_calendar(span piece) {
+    return is_one_of(piece, "cal calendar month week day");
+}
+
 static bool is_calendar(const url *link) {
     for (span rest = span_skip(link->query, 1); rest.length;) {
         span value = span_cut(&rest, '&');
         span name = span_cut(&value, '=');
-        if (ends_with_date(value) || is_one_of(name, "month week day"))
+        if (ends_with_date(value) || names_a_calendar(name) || names_a_calendar(value))
             return true;
     }
-    return ends_with_date(link->path);
+    /* The last name decides: /calendar/day/5 is a view, and /calendar/event/5 is not. */
+    bool is_view = false;
+    for (span rest = span_skip(link->path, 1); rest.length;) {
+        span segment = span_cut(&rest, '/');
+        if (count_leading(segment, ascii_is_letter))
+            is_view = names_a_calendar(span_cut(&segment, '.'));
+    }
+    return is_view || ends_with_date(link->path);
 }
 
 /* The part of a word that a pattern keeps: "page" of "page12", nothing of "12" or "a8f3c9". */
@@ -111,19 +122,25 @@ bool shape_repeats(const url *link) {
     return false;
 }
 
+static size_t count_all(span text, bool (*belongs)(char)) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += belongs(text.data[i]);
+    return count;
+}
+
 /* Names such as "sid" and "session" also number stories and talks, so the value must look random.
  */
-static bool is_session(span value) {
+bool shape_is_session(span parameter) {
+    span value = parameter;
     span name = span_cut(&value, '=');
     if (is_one_of(name, "jsessionid phpsessid sessid cfid cftoken zenid oscsid") ||
         span_starts_with_fold(name, SPAN("aspsessionid")))
         return true;
-    size_t digits = 0;
-    for (size_t i = 0; i < value.length; i++)
-        digits += ascii_is_digit(value.data[i]);
+    size_t digits = count_all(value, ascii_is_digit);
     if (span_equal(name, SPAN("s")))
         return value.length == 32 && digits && count_leading(value, is_word_byte) == 32;
-    bool random = digits && value.length >= (digits == value.length ? 12 : 8);
+    bool random = count_all(value, ascii_is_letter) ? digits && value.length >= 8 : digits >= 12;
     return random && (is_one_of(name, "sid sess") || span_contains_fold(name, SPAN("session")));
 }
 
@@ -144,7 +161,7 @@ bool shape_without_session(const url *link, buffer *out) {
         char separator = rest.data[0];
         span piece = span_skip(span_first(rest, length), 1);
         rest = span_skip(rest, length);
-        if (separator != '/' && is_session(piece)) {
+        if (separator != '/' && shape_is_session(piece)) {
             found = true;
             needs_question_mark |= separator == '?';
             continue;
@@ -181,4 +198,52 @@ uint32_t shape_changed_facets(const url *page, const url *link) {
         changed |= 1u << (place + choices) % SHAPE_FACET_BITS;
     }
     return changed;
+}
+
+bool shape_has_name(const url *link, span name) {
+    span rest = span_skip(link->query, 1);
+    for (size_t i = 0; rest.length && i < MOST_COMPARED_PARAMETERS; i++) {
+        span parameter = span_cut(&rest, '&');
+        if (span_equal(span_cut(&parameter, '='), name))
+            return true;
+    }
+    return false;
+}
+
+bool shape_leads_back(const url *page, const url *link) {
+    span target = span_skip(page->text, page->origin.length);
+    if (link->query.length <= target.length)
+        return false;
+    buffer query = {0};
+    url_percent_decode(link->query, &query);
+    size_t quoted_digits =
+        count_all(target, ascii_is_digit) + (span_contains_fold(buffer_span(&query), page->origin)
+                                                 ? count_all(page->origin, ascii_is_digit)
+                                                 : 0);
+    bool found =
+        memmem(query.data, query.length, target.data, target.length) &&
+        count_all(buffer_span(&query), ascii_is_digit) + count_all(link->path, ascii_is_digit) ==
+            quoted_digits;
+    buffer_free(&query);
+    return found;
+}
+
+/* The link's path from the slash that ends the page's folder; empty unless it descends. */
+static span way_down(const url *page, const url *link) {
+    span folder = page->path;
+    while (folder.length && folder.data[folder.length - 1] != '/')
+        folder.length--;
+    span rest = span_skip(link->path, folder.length);
+    bool descends = folder.length && span_starts_with(link->path, folder) &&
+                    span_find(rest, '/') < rest.length && span_equal(page->host, link->host);
+    return descends ? span_skip(link->path, folder.length - 1) : (span){0};
+}
+
+bool shape_descends(const url *page, const url *link) {
+    return way_down(page, link).length > 0;
+}
+
+bool shape_echoes(const url *page, const url *link) {
+    span way = way_down(page, link);
+    return way.length && span_ends_with(page->path, way);
 }

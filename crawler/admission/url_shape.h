@@ -11,8 +11,18 @@ enum {
 uint64_t shape_pattern(const url *link);
 /* Whether the path repeats its segments, or is deeper than any real site's. */
 bool shape_repeats(const url *link);
+/* Whether "name=value" is a session id. */
+bool shape_is_session(span parameter);
 /* Appends the URL without its session ids; false, with nothing appended, when it has none. */
 bool shape_without_session(const url *link, buffer *out);
 /* A bit for each query parameter that `link` adds to `page`'s or changes; 0 on another path. */
 uint32_t shape_changed_facets(const url *page, const url *link);
+/* Whether the query has a parameter of this name. */
+bool shape_has_name(const url *link, span name);
+/* Whether `link` is such as /login?next=PAGE: it quotes the page, and has no number of its own. */
+bool shape_leads_back(const url *page, const url *link);
+/* Whether `link` lies in a folder below the page's. */
+bool shape_descends(const url *page, const url *link);
+/* Whether `link` is what the relative link to the page becomes when the page has it too. */
+bool shape_echoes(const url *page, const url *link);
 #endif
