@@ -40,6 +40,6 @@ void robots_conclude(visit *request);
 void robots_give_up(visit *request, fetch_error error, const char *detail);
 /* Ends such a request, and leaves its origin as it was. */
 void robots_abandon(visit *request);
-/* Asks a host that has replied before for its robots.txt, only to see if the network works. */
+/* Asks hosts that have replied before for their robots.txt, only to see if the network works. */
 void robots_probe(frontier *part);
 #endif

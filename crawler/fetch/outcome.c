@@ -38,8 +38,13 @@ static void throttle(visit *item) {
     const crawl_commons *commons = owner->owner->commons;
     const http_response *response = &item->page.response;
     int64_t now_ms = clock_monotonic_ms();
-    pace_throttle(&owner->timing, item->started_ms, now_ms,
-                  headers_retry_after_ms(buffer_span(&response->head), clock_unix_ms()));
+    int64_t asked_ms = headers_retry_after_ms(buffer_span(&response->head), clock_unix_ms());
+    /* A page that is refused again may just be broken, so it does not slow its host further. */
+    if (item->was_refused && pace_is_in_doubt(&owner->timing))
+        pace_rest(&owner->timing, now_ms, asked_ms, item->tries + 1);
+    else
+        pace_throttle(&owner->timing, item->started_ms, now_ms, asked_ms);
+    item->was_refused = true;
     host_note_pace(owner);
     counter_add(commons->counts, COUNTER_THROTTLED, 1);
     job_say(commons->job, TRAWL_DETAIL, "%s answered %d; it gets a rest of %" PRId64 " ms",
@@ -59,6 +64,7 @@ static void note_reply(visit *item) {
     const http_response *response = &item->page.response;
     place->has_replied = true;
     place->failed_connects = place->timeouts = 0;
+    place->next_probe_ms = 0;
     if (response->has_peer)
         prefer_address(place, &response->peer);
     outage_note_reply(owner->owner->commons->network, host_now_ms(owner));
@@ -139,7 +145,7 @@ static int64_t judge(visit *item) {
     item->tries++;
     if (could_not_connect(item))
         return note_failed_connect(item) ? now_ms : -1;
-    if (!response->status && response->error == FETCH_TIMEOUT &&
+    if (!response->status && response->error == FETCH_TIMEOUT && item->tries == 1 &&
         ++item->place->timeouts >= MOST_TIMEOUTS)
         condemn(item);
     if (!is_passing(item) || item->tries > host_options(owner)->retries)

@@ -9,8 +9,7 @@
 
 enum {
     ROBOTS_FRESH_MS = 24 * 60 * 60 * 1000,
-    MOST_REDIRECTS = 5,
-    PROBE_CANDIDATES = 32
+    MOST_REDIRECTS = 5
 };
 
 static bool has_fresh_rules(const visit *item) {
@@ -157,18 +156,26 @@ void robots_conclude(visit *request) {
     release_origin(request);
 }
 
-void robots_probe(frontier *part) {
-    list_node *node = part->hosts.idle.last;
-    for (int i = 0; node && i < PROBE_CANDIDATES; i++, node = node->previous) {
-        host *owner = CONTAINER_OF(node, host, in_line);
-        const origin *place = owner->origins;
-        if (!place || !place->has_replied ||
-            outage_suspects(part->commons->network, owner->node.key) ||
-            owner->timing.last_start_ms + VERDICT_MS * place->was_probed > host_now_ms(owner))
+static bool probe(host *owner) {
+    for (origin *place = owner && !owner->is_parked ? owner->origins : NULL; place;
+         place = place->next) {
+        if (!place->has_replied || place->next_probe_ms > host_now_ms(owner))
             continue;
-        owner->origins->was_probed = true;
+        place->next_probe_ms = host_now_ms(owner) + VERDICT_MS;
         visit_retry(new_request(owner, place), 0);
         host_step(owner);
-        return;
+        return true;
     }
+    return false;
+}
+
+/* The silent hosts are asked too, as it may be just one page of each that hangs. */
+void robots_probe(frontier *part) {
+    list_node *node = part->hosts.idle.last;
+    while (node && !probe(CONTAINER_OF(node, host, in_line)))
+        node = node->previous;
+    uint64_t name;
+    for (unsigned i = 0; outage_suspect(part->commons->network, i, &name); i++)
+        if (probe(host_find(part, name)))
+            return;
 }

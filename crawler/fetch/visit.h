@@ -14,7 +14,7 @@ typedef struct visit {
 
     unsigned tries;
     int64_t started_ms, not_before_ms;
-    bool has_ticket, was_sent, has_looked_back;
+    bool has_ticket, was_sent, was_refused, has_looked_back;
     uint64_t earlier_location; /* a fingerprint, once it is asked again for a cookie; else 0 */
     struct visit *previous_hop;
 

@@ -20,7 +20,7 @@ typedef struct origin {
     uint16_t port;
     bool secure;
     bool is_seeds; /* -H, -u and -b go here */
-    bool has_replied, was_probed, is_fetching_robots, has_robots;
+    bool has_replied, is_fetching_robots, has_robots;
     const char *credentials;
 
     address addresses[DNS_MAX_ADDRESSES]; /* the guard has passed these; none through a proxy */
@@ -30,7 +30,7 @@ typedef struct origin {
     int64_t robots_until_ms;
 
     unsigned failed_lookups, failed_connects, timeouts; /* in a row */
-    int64_t failed_connect_at_ms;
+    int64_t failed_connect_at_ms, next_probe_ms;
     origin_verdict verdict;
 } origin;
 

@@ -82,9 +82,11 @@ bool outage_has_seen_reply(outage *network) {
     return network->has_worked;
 }
 
-bool outage_suspects(outage *network, uint64_t host) {
+bool outage_suspect(outage *network, unsigned index, uint64_t *host) {
     pthread_mutex_lock(&network->lock);
-    bool found = is_suspect(network, host);
+    bool found = index < network->suspect_count;
+    if (found)
+        *host = network->suspects[index];
     pthread_mutex_unlock(&network->lock);
     return found;
 }

@@ -27,7 +27,8 @@ void outage_note_reply(outage *network, int64_t now_ms);
 bool outage_note_silence(outage *network, uint64_t host, bool has_replied_before, int64_t now_ms);
 bool outage_is_on(outage *network);
 bool outage_has_seen_reply(outage *network);
-bool outage_suspects(outage *network, uint64_t host);
+/* The hosts that fell silent, from 0. False past the last. */
+bool outage_suspect(outage *network, unsigned index, uint64_t *host);
 /* Each piece of news is given once, to whoever asks first. */
 outage_news outage_poll(outage *network, int64_t now_ms);
 #endif

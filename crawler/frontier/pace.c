@@ -6,6 +6,7 @@ enum {
     FIRST_BACKOFF_MS = 500,
     FIRST_PENALTY_MS = 100,
     LEAST_PENALTY_MS = 10,
+    DOUBTFUL_REFUSALS = 6,
     MOST_REFUSALS = 12
 };
 
@@ -35,6 +36,11 @@ void pace_pause(pace *host, int64_t until_ms) {
     host->paused_until_ms = MAX(host->paused_until_ms, until_ms + 1);
 }
 
+void pace_rest(pace *host, int64_t now_ms, int64_t retry_after_ms, unsigned failures) {
+    pace_pause(host, now_ms + (retry_after_ms >= 0 ? MIN(retry_after_ms, MAX_RETRY_AFTER_MS)
+                                                   : backoff_ms(MAX(failures, host->refusals))));
+}
+
 void pace_throttle(pace *host, int64_t started_ms, int64_t now_ms, int64_t retry_after_ms) {
     /* Requests that were under way together are refused together: that is one warning. */
     if (started_ms > host->throttled_at_ms) {
@@ -42,8 +48,7 @@ void pace_throttle(pace *host, int64_t started_ms, int64_t now_ms, int64_t retry
         host->refusals++;
         host->penalty_ms = MIN(MAX(host->penalty_ms * 2, FIRST_PENALTY_MS), MAX_BACKOFF_MS);
     }
-    pace_pause(host, now_ms + (retry_after_ms >= 0 ? MIN(retry_after_ms, MAX_RETRY_AFTER_MS)
-                                                   : backoff_ms(host->refusals)));
+    pace_rest(host, now_ms, retry_after_ms, host->refusals);
 }
 
 void pace_recover(pace *host, int64_t started_ms) {
@@ -51,6 +56,10 @@ void pace_recover(pace *host, int64_t started_ms) {
         return;
     host->refusals = 0;
     host->penalty_ms = host->penalty_ms < LEAST_PENALTY_MS ? 0 : host->penalty_ms * 3 / 4;
+}
+
+bool pace_is_in_doubt(const pace *host) {
+    return host->refusals < DOUBTFUL_REFUSALS;
 }
 
 bool pace_is_hopeless(const pace *host) {

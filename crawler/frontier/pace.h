@@ -29,7 +29,11 @@ void pace_pause(pace *host, int64_t until_ms);
 
 /* A request that started at `started_ms` was told to slow down. `retry_after_ms` may be -1. */
 void pace_throttle(pace *host, int64_t started_ms, int64_t now_ms, int64_t retry_after_ms);
+/* Only the pause of that. */
+void pace_rest(pace *host, int64_t now_ms, int64_t retry_after_ms, unsigned failures);
 void pace_recover(pace *host, int64_t started_ms);
+/* Whether the refusals so far could be those of a few broken pages. */
+bool pace_is_in_doubt(const pace *host);
 /* Whether the host has refused for so long that this run should leave it alone. */
 bool pace_is_hopeless(const pace *host);
 

@@ -38,17 +38,28 @@ static visit *take_from_queue(host *owner) {
     return NULL;
 }
 
+/* While a host keeps failing, only a URL that is yet untried can show if a few pages are to blame.
+ */
+static bool gives_way(const visit *item) {
+    const pace *timing = &item->owner->timing;
+    return item->tries && item->page.role == PAGE_URL &&
+           (item->place->timeouts ||
+            (item->was_refused && timing->refusals && pace_is_in_doubt(timing)));
+}
+
 /* A visit that is due, with one that needs no new ticket first. It stays in `waiting`. */
 static visit *choose(host *owner) {
     int64_t now_ms = host_now_ms(owner), soonest_ms = INT64_MAX;
     bool awaits_robots = false;
-    visit *chosen = NULL;
+    visit *chosen = NULL, *last_resort = NULL;
     for (list_node *node = owner->waiting.first; node; node = node->next) {
         visit *candidate = CONTAINER_OF(node, visit, node);
         if (candidate->page.role == PAGE_URL && candidate->place->is_fetching_robots)
             awaits_robots = true;
         else if (candidate->not_before_ms > now_ms)
             soonest_ms = MIN(soonest_ms, candidate->not_before_ms);
+        else if (gives_way(candidate))
+            last_resort = candidate;
         else if (!visit_needs_ticket(candidate))
             return candidate;
         else if (!chosen)
@@ -56,9 +67,10 @@ static visit *choose(host *owner) {
     }
     if (soonest_ms != INT64_MAX)
         wake_at(owner, soonest_ms);
-    if (chosen || awaits_robots || owner->waiting.count >= MOST_WAITING)
-        return chosen;
-    return take_from_queue(owner);
+    if (!chosen && !awaits_robots && owner->waiting.count < MOST_WAITING)
+        chosen = take_from_queue(owner);
+    /* The retry holds a ticket, which may be the budget's last. */
+    return last_resort && !(chosen && visit_take_ticket(chosen)) ? last_resort : chosen;
 }
 
 static bool get_ticket(visit *next) {

@@ -147,3 +147,27 @@ SCENARIO(many_broken_domains_are_no_outage_of_the_name_servers) {
     assert_int_equal(process_wait(crawl_into_failing_lookups("h*.example")), 0);
     assert_int_equal(count_with(page_records(), "error", "dns"), 40);
 }
+
+SCENARIO(a_run_of_pages_that_hang_does_not_condemn_their_host) {
+    serve("/slow*", .hold = true);
+    run_crawl("%s %s --max-time 600ms --retries 1 --per-host 8", numbered("{site}/slow{n} ", 1, 18),
+              numbered("{site}/fine{n} ", 1, 3));
+    assert_int_equal(count_with(page_records(), "status", "404"), 3);
+}
+
+SCENARIO(a_list_that_ends_with_dead_hosts_is_no_outage) {
+    resolve_name("gone*", .failure = NAME_NXDOMAIN);
+    serve("lame*/robots.txt", .hold = true);
+    serve_html("/", formatted("%s%s", numbered("<a href=//gone{n}.example/>x</a>", 1, 100),
+                              numbered("<a href=//lame{n}.example:{port}/>x</a>", 1, 25)));
+    run_crawl(
+        "{site}/ --scope any --retries 0 --timeout 1 --per-ip 30 --max-duration 15" ANY_ADDRESS);
+    assert_int_equal(count_with(page_records(), "error", "timeout"), 25);
+}
+
+SCENARIO(a_page_that_hangs_on_each_of_several_hosts_is_no_outage) {
+    serve("/slow", .hold = true);
+    run_crawl("%s --timeout 1 --retries 0 --max-duration 15",
+              numbered("http://h{n}.example:{port}/slow ", 1, 12));
+    assert_int_equal(count_with(page_records(), "error", "timeout"), 12);
+}

@@ -53,3 +53,24 @@ SCENARIO(a_page_that_is_always_refused_ends_with_that_status) {
     assert_field("/a", "status", "429");
     assert_requests("/a", 2);
 }
+
+SCENARIO(a_few_pages_that_are_always_refused_do_not_end_their_host) {
+    serve("/down*", .status = 503, .headers = "Retry-After: 0\r\n");
+    run_crawl("{site}/down {site}/fine --retries 12 --per-host 1 --max-duration 20");
+    assert_field("/fine", "status", "404");
+    assert_field("/down", "status", "503");
+}
+
+SCENARIO(a_spell_of_refusals_does_not_use_up_one_pages_tries) {
+    for (int i = 0; i < 3; i++)
+        serve("/p*", .status = 429, .headers = "Retry-After: 0\r\n");
+    serve_html("/p*", "fine");
+    run_crawl("%s --per-host 1", numbered("{site}/p{n} ", 1, 3));
+    assert_int_equal(count_with(page_records(), "status", "200"), 3);
+}
+
+SCENARIO(a_refused_page_gets_its_retry_when_it_holds_the_last_of_the_budget) {
+    serve("/a", .status = 429, .headers = "Retry-After: 0\r\n");
+    run_crawl("{site}/a {site}/b --per-host 1 -n 1");
+    assert_pages("/a");
+}
