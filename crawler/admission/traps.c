@@ -7,7 +7,7 @@
 #include "crawler/admission/url_shape.h"
 
 /* From its lowest bit up, a trail holds the length of the barren chain, how many pages in a row
- * echoed their own relative link, and the facets changed on the way. */
+ * echoed their own URL in a link, and the facets changed on the way. */
 enum {
     FACET_SHIFT = 32 - SHAPE_FACET_BITS,
     ECHO_SHIFT = FACET_SHIFT - 2,
@@ -186,7 +186,8 @@ uint32_t traps_trail(const trap_page *page, const url *link) {
     uint32_t facets = shape_changed_facets(&page->location, link);
     if (facets)
         facets |= page->trail >> FACET_SHIFT;
-    uint32_t echoes = page->echoes && shape_descends(&page->location, link)
+    uint32_t echoes = (page->echoes && shape_descends(&page->location, link)) ||
+                              shape_leads_back(&page->location, link)
                           ? MIN(echoes_of(page->trail) + 1, MOST_ECHOES)
                           : 0;
     return facets << FACET_SHIFT | echoes << ECHO_SHIFT | chain;
@@ -196,9 +197,9 @@ bool traps_cut_again(const traps *rules, const url *link, uint32_t trail, buffer
     if (!rules->limit)
         return false;
     if (shape_repeats(link))
-        buffer_append(rule, SPAN("its path repeats the same segments"));
+        buffer_append(rule, SPAN("it repeats the same segments or parameters"));
     else if (echoes_of(trail) == MOST_ECHOES)
-        buffer_append(rule, SPAN("the same relative link led deeper on three pages in a row"));
+        buffer_append(rule, SPAN("three pages in a row led to a longer form of their own URL"));
     else if ((trail & CHAIN_MASK) >= rules->limit)
         buffer_printf(rule,
                       "--trap-limit %" PRId64 ": that many pages of one pattern in a row led to "

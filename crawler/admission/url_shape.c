@@ -63,7 +63,7 @@ static bool ends_with_date(span text) {
 }
 
 static bool names_a_calendar(span piece) {
-    return is_one_of(piece, "cal calendar month week day");
+    return is_one_of(piece, "cal calendar date month week day");
 }
 
 static bool is_calendar(const url *link) {
@@ -105,6 +105,25 @@ uint64_t shape_pattern(const url *link) {
     return hash;
 }
 
+/* Such as ?a=1&x=1&x=1, or the "amp;" that a page adds each time that it escapes its own URL. */
+static bool repeats_a_parameter(span query) {
+    span pieces[MOST_SEGMENTS];
+    size_t count = 0;
+    for (span rest = span_skip(query, 1), parameter = {0}; count < MOST_SEGMENTS; count++) {
+        while (!parameter.length && rest.length)
+            parameter = span_cut(&rest, '&');
+        if (!parameter.length)
+            break;
+        pieces[count] = span_cut(&parameter, ';');
+        size_t times = 1;
+        for (size_t i = 0; i < count; i++)
+            times += span_equal(pieces[i], pieces[count]);
+        if (times > MOST_SHORT_NUMBER_REPEATS)
+            return true;
+    }
+    return false;
+}
+
 bool shape_repeats(const url *link) {
     span segments[MOST_SEGMENTS];
     size_t count = 0;
@@ -119,7 +138,7 @@ bool shape_repeats(const url *link) {
         if (times > (short_number ? MOST_SHORT_NUMBER_REPEATS : MOST_REPEATS))
             return true;
     }
-    return false;
+    return repeats_a_parameter(link->query);
 }
 
 static size_t count_all(span text, bool (*belongs)(char)) {
@@ -141,7 +160,15 @@ bool shape_is_session(span parameter) {
     if (span_equal(name, SPAN("s")))
         return value.length == 32 && digits && count_leading(value, is_word_byte) == 32;
     bool random = count_all(value, ascii_is_letter) ? digits && value.length >= 8 : digits >= 12;
-    return random && (is_one_of(name, "sid sess") || span_contains_fold(name, SPAN("session")));
+    return random &&
+           (is_one_of(name, "sid sess") || span_contains_fold(name, SPAN("session")) ||
+            span_contains_fold(name, SPAN("csrf")) || span_ends_with(name, SPAN("nonce")));
+}
+
+/* ASP.NET keeps the session of a client without cookies in a segment such as "(S(lit3py55))". */
+static bool is_session_segment(span segment) {
+    return span_starts_with(segment, SPAN("(")) && span_ends_with(segment, SPAN("))")) &&
+           span_contains_fold(segment, SPAN("s("));
 }
 
 static bool ends_parameter(char c) {
@@ -149,7 +176,8 @@ static bool ends_parameter(char c) {
 }
 
 bool shape_without_session(const url *link, buffer *out) {
-    if (!link->query.length && span_find(link->path, ';') == link->path.length)
+    if (!link->query.length && span_find(link->path, ';') == link->path.length &&
+        span_find(link->path, '(') == link->path.length)
         return false;
     size_t start = out->length;
     bool found = false, needs_question_mark = false;
@@ -161,7 +189,7 @@ bool shape_without_session(const url *link, buffer *out) {
         char separator = rest.data[0];
         span piece = span_skip(span_first(rest, length), 1);
         rest = span_skip(rest, length);
-        if (separator != '/' && shape_is_session(piece)) {
+        if (separator == '/' ? is_session_segment(piece) : shape_is_session(piece)) {
             found = true;
             needs_question_mark |= separator == '?';
             continue;
@@ -182,6 +210,10 @@ static bool has_parameter(span query, span parameter) {
     return false;
 }
 
+static bool is_ampersand(char c) {
+    return c == '&';
+}
+
 uint32_t shape_changed_facets(const url *page, const url *link) {
     if (!span_equal(page->path, link->path) || !span_equal(page->host, link->host))
         return 0;
@@ -197,6 +229,10 @@ uint32_t shape_changed_facets(const url *page, const url *link) {
             choices += strchr(",|+%", parameter.data[i]) != NULL;
         changed |= 1u << (place + choices) % SHAPE_FACET_BITS;
     }
+    /* Where a site sorts its parameters, each new one may come in at the same place. */
+    size_t last_place = count_all(link->query, is_ampersand);
+    if (changed && last_place > count_all(page->query, is_ampersand))
+        changed |= 1u << last_place % SHAPE_FACET_BITS;
     return changed;
 }
 

@@ -9,7 +9,7 @@ enum {
 
 /* Equal for URLs that differ only in numbers, tokens and dates. */
 uint64_t shape_pattern(const url *link);
-/* Whether the path repeats its segments, or is deeper than any real site's. */
+/* Whether the path repeats its segments or is deeper than any real site's, or the query repeats. */
 bool shape_repeats(const url *link);
 /* Whether "name=value" is a session id. */
 bool shape_is_session(span parameter);

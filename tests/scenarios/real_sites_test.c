@@ -122,3 +122,52 @@ SCENARIO(folders_named_like_their_parents_are_listed) {
     run_crawl("{site}/app/");
     assert_page_count(6);
 }
+
+static void write_return_links(const server_request *request, server_draft *draft) {
+    buffer_printf(&draft->body, "<a href=/login?next=%s>x</a><a href=/join?next=%s>y</a>",
+                  request->path, request->path);
+}
+
+SCENARIO(links_that_return_to_their_page_do_not_nest_for_ever) {
+    serve("*", .script = write_return_links);
+    run_crawl("{site}/shop --no-bodies -n 200");
+    assert_page_count(1 + 2 + 4);
+}
+
+static void write_longer_query(const server_request *request, server_draft *draft) {
+    buffer_printf(&draft->body, "<a href=%s&lang=en>x</a>", request->path);
+}
+
+SCENARIO(a_query_that_grows_on_each_page_is_cut) {
+    serve("/page*", .script = write_longer_query);
+    run_crawl("{site}/page?id=1 --no-bodies -n 200");
+    assert_page_count(11);
+}
+
+static void write_path_sessions(const server_request *request, server_draft *draft) {
+    (void)request;
+    int *replies = draft->reply.context;
+    for (int page = 0; page < 2; page++)
+        buffer_printf(&draft->body, "<a href='/(S(k%dx))/p%d.aspx'>x</a>", ++*replies, page);
+}
+
+SCENARIO(a_session_in_a_folders_name_does_not_multiply_a_site) {
+    static int replies;
+    serve("*", .script = write_path_sessions, .context = &replies);
+    run_crawl("{site}/ --no-bodies -n 200");
+    assert_page_count(3);
+}
+
+/* Offers each filter that sorts ahead of those that are set. */
+static void write_sorted_facets(const server_request *request, server_draft *draft) {
+    const char *query = strchr(request->path, '?') + 1;
+    for (int name = 'a'; name < query[0]; name++)
+        for (int value = 0; value < 2; value++)
+            buffer_printf(&draft->body, "<a href='?%c=%d&%s'>x</a>", name, value, query);
+}
+
+SCENARIO(facets_in_a_fixed_order_are_cut) {
+    serve("/search*", .script = write_sorted_facets);
+    run_crawl("{site}/search?i=1 --trap-limit 10 --no-bodies -n 1000");
+    assert_in_range(json_array_size(page_records()), 17, 300);
+}
