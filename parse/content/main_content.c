@@ -8,6 +8,7 @@
 
 enum {
     SHORTEST_PROSE = 45,
+    LONGEST_SMALL_PRINT = 700,
     SHORTEST_POST = 20,
     SHORTEST_ARTICLE = 250,
     OFF_TOPIC = MARK_CHROME | MARK_COMMENTS | MARK_TRIMMING,
@@ -71,10 +72,20 @@ static void vouch_for(node *inner) {
         inner->marks &= ~(unsigned)OFF_TOPIC;
 }
 
+/* A cookie notice or a footer may have the only sentences on a page of links or products. */
+static bool is_small_print(const node *core, bool has_headline) {
+    if (core->prose >= (has_headline ? LONGEST_SMALL_PRINT : SHORTEST_ARTICLE))
+        return false;
+    while (core && (!(core->marks & MARK_CHROME) || core->marks & MARK_HAS_HEADLINE))
+        core = core->parent;
+    return core != NULL;
+}
+
 static node *find_core(tree *page, unsigned ignored) {
     search found = {.ignored = ignored, .core = page->body};
     measure(&found, page->body, 1);
-    return found.core;
+    return is_small_print(found.core, page->body->marks & MARK_HAS_HEADLINE) ? page->body
+                                                                             : found.core;
 }
 
 static node *find_landmark(tree *page) {

@@ -71,7 +71,9 @@ static unsigned verdict_on(const pruner *prune, const node *at) {
     /* A quoted post comes wrapped in names such as "social". */
     bool is_embedded =
         is_article && at->marks & MARK_HAS_QUOTE && !(at->marks & (MARK_COMMENTS | MARK_TRIMMING));
-    if (at->marks & unwanted && !is_mid_sentence(at) && !is_embedded)
+    bool is_example =
+        at->marks & MARK_HAS_CODE && !at->link_size && !(at->marks & (MARK_COMMENTS | MARK_WIDGET));
+    if (at->marks & unwanted && !is_mid_sentence(at) && !is_embedded && !is_example)
         return MARK_DROPPED;
     if (is_article)
         return verdict_in_article(prune, at);

@@ -1,0 +1,75 @@
+#include "parse/content/content.h"
+#include "parse/content/tree.h"
+#include "parse/utf8.h"
+#include "tests/fuzz/fuzz.h"
+
+const char *const fuzz_samples[] = {
+    "<html lang=en><title>A | B</title><base href=/x/><meta name=date content='1 May 2020'><nav><a "
+    "href=/>n</a></nav><main><h1>A<a href=#a>¶</a></h1><p class=byline>By "
+    "<b>c<p>d</b><sup>2</sup></main>",
+    "<table>x<caption>c<tr><th colspan=2>a<tr><td "
+    "rowspan=9><code>|`</code><td><table><td>b</table>",
+    "<ol start=7><li><blockquote><pre class=lang-c>\n```\t&lt;</pre><li><dl><dt><i>a<dd><img src=a "
+    "alt=]>",
+    "<script "
+    "type=application/ld+json>{\"@type\":\"Article\",\"author\":[{\"name\":\"é\"}]}</script><div "
+    "class=comment><time>x</time><svg><title>t</svg><div id=app hidden></div><noscript>n",
+    NULL,
+};
+
+static void check_text(span text) {
+    buffer valid = {0};
+    utf8_append_valid(text, &valid);
+    FUZZ_REQUIRE(span_equal(buffer_span(&valid), text));
+    FUZZ_REQUIRE(span_find(text, '\0') == text.length);
+    buffer_free(&valid);
+}
+
+static void check_branch(const node *parent, unsigned depth) {
+    FUZZ_REQUIRE(depth <= TREE_MAX_DEPTH);
+    for (const node *child = parent->first; child; child = child->next) {
+        FUZZ_REQUIRE(child->parent == parent);
+        FUZZ_REQUIRE((child->next ? child->next->previous : parent->last) == child);
+        check_branch(child, depth + 1);
+    }
+}
+
+static void check_selection(content *reader) {
+    problem why;
+    content_selector *selector = content_selector_new(SPAN("//@*|/html"), &why);
+    content_matches matches = content_select(reader, selector);
+    FUZZ_REQUIRE(matches.count > 0);
+    for (size_t i = 0; i < matches.count; i++)
+        check_text(matches.items[i]);
+    content_selector_free(selector);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    document *page = document_new();
+    content *reader = content_new();
+    document_load(
+        page, &(document_input){.url = SPAN("http://a.test/b"),
+                                .head = SPAN("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n"),
+                                .body = source_of((span){(const char *)data, size})});
+    FUZZ_REQUIRE(content_load(reader, page));
+    content_needs_javascript(page);
+    for (content_extent extent = CONTENT_MAIN; extent <= CONTENT_WHOLE; extent++) {
+        check_text(content_text(reader, extent));
+        span markdown = content_markdown(reader, extent);
+        check_text(markdown);
+        FUZZ_REQUIRE(!markdown.length || span_ends_with(markdown, SPAN("\n")));
+    }
+    const content_metadata *found = content_describe(reader);
+    check_text(found->title);
+    check_text(found->author);
+    FUZZ_REQUIRE(!found->date.length || found->date.length == strlen("2024-01-31"));
+    check_selection(reader);
+
+    tree built = {0};
+    tree_build(&built, document_utf8(page), size % 2);
+    check_branch(built.html, 1);
+    tree_free(&built);
+    content_free(reader);
+    document_free(page);
+    return 0;
+}

@@ -1,0 +1,190 @@
+/* Main text and metadata, on small pages of each kind. */
+#include "tests/support/check.h"
+#include "tests/support/reading.h"
+#include "tests/support/text.h"
+
+#define PROSE                                                                                      \
+    "The tide comes in twice a day, and it leaves the pools full of things to find, if you look "  \
+    "under the weed with some patience and put each stone back as it was. "
+#define TOP "<header><a href=/>FRAME</a></header><ul class=mainmenu><li><a href=/a>FRAME</a></ul>"
+#define BOTTOM "<div class=cookie-notice>FRAME " PROSE "</div><div id=footer>FRAME</div>"
+#define DATED "<meta property=og:type content=article><meta name=date content=2024-03-01>"
+
+/* Each of `wanted`, parted by "|", is in the main text, and no FRAME is. */
+static void check_main(const char *html, const char *wanted) {
+    const char *text = main_text_of(html);
+    assert_lacks(text, "FRAME");
+    for (span rest = span_of(wanted); rest.length;) {
+        span part = span_cut(&rest, '|');
+        assert_contains(text, formatted("%.*s", SPAN_ARGS(part)));
+    }
+}
+
+static void an_article_loses_its_trimmings(void **state) {
+    (void)state;
+    const char *html = DATED TOP
+        "<div class=has-sidebar><article><h1>Headline</h1><p class=byline>FRAME</p><p>First " PROSE
+        "<figure><img src=p.png><figcaption>Caption</figcaption></figure><div "
+        "class=share>FRAME</div><p>Last " PROSE
+        "<ul><li><a href=/b>FRAME story</a></ul></article><div id=comments><p>FRAME " PROSE PROSE
+            PROSE "</div></div>" BOTTOM;
+    check_main(html, "First|Last");
+    assert_lacks(main_text_of(html), "Caption");
+    span markdown = content_markdown(read_html(html), CONTENT_MAIN);
+    assert_true(span_starts_with(markdown, SPAN("# Headline\n\nFirst")));
+    assert_true(span_contains_fold(markdown, SPAN("p.png)\n\nCaption")));
+}
+
+static void documentation_keeps_code_lists_and_topics_named_like_chrome(void **state) {
+    (void)state;
+    check_main(TOP
+               "<div role=main><h1>Cookies<a href=#c>¶</a></h1><p>Choose <span "
+               "class=menuselection>File</span> now.<section id=comments><h2>Comments</h2><pre>x "
+               "<span class=comment># why</span></pre></section><aside class=note>Mind "
+               "this</aside><ul><li><a href=/b>See also</a></ul></div>" BOTTOM,
+               "Cookies\nChoose File now.|Comments\nx # why|Mind this|See also");
+}
+
+static void a_thread_keeps_every_post(void **state) {
+    (void)state;
+    static const char *const posts[] = {
+        "<div class='post odd'><span class=username>user{n}</span><div class=post-body>Reply {n}, "
+        "which is short.</div></div>",
+        "<div class=comment><a class=author href=/u>user{n}</a><p>Reply {n}, which is short.</div>",
+        "<table class=row><tr><td class=author>user{n}<td>Reply {n}, which is short.</table>",
+    };
+    for (size_t i = 0; i < COUNT_OF(posts); i++) {
+        buffer first = {0};
+        append_replacing(&first, numbered(posts[i], 1, 1), "which is short.", PROSE PROSE PROSE);
+        check_main(
+            formatted(
+                TOP
+                "<div><h1>Topic</h1><time datetime=2024-03-01></time><div>%s%s</div></div>" BOTTOM,
+                kept(&first), numbered(posts[i], 2, 4)),
+            "Topic|user1|Reply 1|user2|Reply 2|Reply 4");
+    }
+}
+
+static void a_product_keeps_its_price_and_specifications(void **state) {
+    (void)state;
+    check_main(TOP "<div class=product><h1>Bucket</h1><form><span "
+                   "class=price>£4.50</span><button>FRAME</button></form><div><p>" PROSE "<p>" PROSE
+                   "</div><table><tr><th>Size<td>5 l<tr><th>Colour<td>Red</table><div "
+                   "class=related-products>FRAME</div></div>" BOTTOM,
+               "Bucket|£4.50|The tide|Size\t5 l\nColour\tRed");
+}
+
+static void an_index_keeps_its_entries(void **state) {
+    (void)state;
+    check_main(formatted(TOP "<div><a href=/x>FRAME</a></div><h1>All</h1><ul>%s</ul>" BOTTOM,
+                         numbered("<li><a href=/{n}>Entry {n}</a>", 1, 9)),
+               "All|Entry 1|Entry 9");
+    check_main(
+        formatted(
+            DATED TOP "<h1>Blog</h1><div>%s</div>" BOTTOM,
+            numbered(
+                "<article><h2><a href=/{n}>Entry {n}</a></h2><time>1 May 2024</time><p>" PROSE PROSE
+                "</article>",
+                1, 3)),
+        "Entry 1|Entry 2|Entry 3");
+    check_main(TOP "<main><h1>Map</h1><nav><a href=/a>Only list</a></nav></main>", "Only list");
+}
+
+static void hidden_text_is_left_out_unless_it_is_the_page(void **state) {
+    (void)state;
+    check_main(
+        "<p>Shown<p hidden>FRAME<p style='DISPLAY: "
+        "none'>FRAME<script>FRAME</script><template>FRAME</template><svg><text>FRAME</text></svg>",
+        "Shown");
+    check_main("<div style=display:none><p>" PROSE PROSE "</div>", "The tide");
+}
+
+static void check_metadata(const char *html, const char *expected) {
+    const content_metadata *found = content_describe(read_html(html));
+    assert_string_equal(formatted("%.*s|%.*s|%.*s|%.*s", SPAN_ARGS(found->title),
+                                  SPAN_ARGS(found->language), SPAN_ARGS(found->date),
+                                  SPAN_ARGS(found->author)),
+                        expected);
+}
+
+static void metadata_comes_from_the_best_source(void **state) {
+    (void)state;
+    check_metadata("", "|||");
+    check_metadata("<html lang=EN_GB><title>Tides | Shore</title><h1>Tides</h1><p class=byline>By "
+                   "<a href=/a>Staff</a> <time>March 4th, 2024</time>",
+                   "Tides|en-GB|2024-03-04|Staff");
+    check_metadata("<title>Tides - Shore</title><meta property=og:site_name content=Shore><meta "
+                   "name=author content=Desk><meta name=date content=03/04/2024>",
+                   "Tides|||Desk");
+    check_metadata(
+        "<meta name=date content=2020-01-01><script "
+        "type=application/ld+json>{\"@graph\":[{\"@type\":\"NewsArticle\",\"headline\":\"A &amp; "
+        "B\",\"datePublished\":\"2024-02-29T10:00Z\",\"author\":[{\"@id\":\"p\"},\"Wire\"]},{\"@"
+        "id\":\"p\",\"name\":\"Desk\"}]}</script>",
+        "A & B||2024-02-29|Desk; Wire");
+}
+
+static bool is_shell(const char *html) {
+    read_html(html);
+    document_scan(document_being_read(), 0, SPAN("trawl"));
+    return content_needs_javascript(document_being_read());
+}
+
+static void a_shell_has_scripts_and_a_place_for_them_to_fill(void **state) {
+    (void)state;
+    assert_true(is_shell("<script src=a.js></script>"));
+    assert_true(
+        is_shell("<a href=/>Home</a><div id=app>Loading...</div><script src=a.js></script>"));
+    assert_true(
+        is_shell("<h1>Shop</h1><noscript>Enable JavaScript.</noscript><script src=a.js></script>"));
+    assert_false(is_shell("<div id=app></div><script type=application/ld+json>{}</script>"));
+    assert_false(is_shell("<div id=app>Closed today</div><script src=a.js></script>"));
+    assert_false(is_shell("<img src=a.png><script src=a.js></script>"));
+    assert_false(is_shell("<div id=app></div><script src=a.js></script><p>" PROSE PROSE));
+}
+
+static duplicate_kind add(duplicate_index *index, const char *text) {
+    content_fingerprint print = content_fingerprint_of(span_of(text));
+    return duplicate_index_add(index, &print);
+}
+
+static void duplicates_are_exact_or_near(void **state) {
+    (void)state;
+    duplicate_index *index = duplicate_index_new(1 << 20);
+    const char *text = numbered("word{n} ", 1, 400);
+    assert_int_equal(add(index, text), DUPLICATE_NONE);
+    for (int i = 1; i < 300; i++)
+        assert_int_equal(add(index, numbered("word{n} ", 1000 * i, 1000 * i + 20)), DUPLICATE_NONE);
+    assert_int_equal(add(index, numbered("\n word{n}", 1, 400)), DUPLICATE_EXACT);
+    assert_int_equal(add(index, formatted("%s updated today", text)), DUPLICATE_NEAR);
+    assert_int_equal(add(index, numbered("word{n} ", 150, 550)), DUPLICATE_NONE);
+    assert_int_equal(add(index, " ") + add(index, " "), DUPLICATE_NONE);
+    duplicate_index_free(index);
+}
+
+static void a_full_index_still_finds_what_it_holds(void **state) {
+    (void)state;
+    duplicate_index *index = duplicate_index_new(1000);
+    for (int i = 0; i < 100; i++)
+        add(index, formatted("page %d", i));
+    assert_true(duplicate_index_is_full(index));
+    assert_int_equal(add(index, "page 0"), DUPLICATE_EXACT);
+    assert_int_equal(add(index, "page 99"), DUPLICATE_NONE);
+    duplicate_index_free(index);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_article_loses_its_trimmings),
+        cmocka_unit_test(documentation_keeps_code_lists_and_topics_named_like_chrome),
+        cmocka_unit_test(a_thread_keeps_every_post),
+        cmocka_unit_test(a_product_keeps_its_price_and_specifications),
+        cmocka_unit_test(an_index_keeps_its_entries),
+        cmocka_unit_test(hidden_text_is_left_out_unless_it_is_the_page),
+        cmocka_unit_test(metadata_comes_from_the_best_source),
+        cmocka_unit_test(a_shell_has_scripts_and_a_place_for_them_to_fill),
+        cmocka_unit_test(duplicates_are_exact_or_near),
+        cmocka_unit_test(a_full_index_still_finds_what_it_holds),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
