@@ -213,7 +213,7 @@ static void write_code(writer *to, const node *block) {
     span code = buffer_span(&to->scratch);
     if (!code.length)
         return;
-    size_t inner = longest_backtick_run(code), fence = MAX(3, inner + 1);
+    size_t inner = limit_backtick_runs(&to->scratch, 0), fence = MAX(3, inner + 1);
     begin_block(to);
     write_fence(to, fence, code_language(block));
     write_lines(to, code);

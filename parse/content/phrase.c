@@ -9,7 +9,8 @@
 #include "parse/content/marks.h"
 
 enum {
-    STYLE_DELIMITED = STYLE_EMPHASIS | STYLE_STRONG | STYLE_STRUCK
+    STYLE_DELIMITED = STYLE_EMPHASIS | STYLE_STRONG | STYLE_STRUCK,
+    LONGEST_BACKTICK_RUN = 64,
 };
 
 /* The classes of CommonMark's flanking rules. Its versions disagree on symbols, which are UNSURE.
@@ -54,10 +55,12 @@ static void insert_repeated(buffer *text, size_t at, char byte, size_t count) {
     text->length += count;
 }
 
-size_t longest_backtick_run(span text) {
+size_t limit_backtick_runs(buffer *code, size_t start) {
     size_t longest = 0;
-    for (size_t i = 0, run = 0; i < text.length; i++) {
-        run = text.data[i] == '`' ? run + 1 : 0;
+    for (size_t i = start, run = 0; i < code->length; i++) {
+        if (run == LONGEST_BACKTICK_RUN && code->data[i] == '`')
+            code->data[i] = '\'';
+        run = code->data[i] == '`' ? run + 1 : 0;
         longest = MAX(longest, run);
     }
     return longest;
@@ -67,7 +70,7 @@ static void close_code(phrase *line) {
     if (!line->in_code)
         return;
     buffer *text = &line->text;
-    size_t inner = longest_backtick_run(span_skip(buffer_span(text), line->code_start));
+    size_t inner = limit_backtick_runs(text, line->code_start);
     if (inner) {
         insert_repeated(text, line->code_start, ' ', 1);
         buffer_push(text, ' ');

@@ -33,6 +33,7 @@ void phrase_set_link(phrase *line, span address);
 span phrase_finish(phrase *line);
 void phrase_free(phrase *line);
 
-/* The longest run of backticks, which a fence must exceed. */
-size_t longest_backtick_run(span text);
+/* Returns the longest run of backticks from `start` on, which a fence must exceed. Parsers limit a
+ * fence's length, so an apostrophe breaks any run that would let code out of its fence. */
+size_t limit_backtick_runs(buffer *code, size_t start);
 #endif

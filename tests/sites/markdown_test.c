@@ -175,10 +175,18 @@ static void random_text_stays_text(void **state) {
     }
 }
 
+static void no_run_of_backticks_ends_code(void **state) {
+    (void)state;
+    const char *run = repeated("`", 300);
+    const char *html = formatted("<pre>%s\n&lt;hr></pre><code>%s &lt;hr></code>", run, run);
+    assert_contains(rendered(span_of(whole_markdown_of(html))), "&lt;hr&gt;</code>");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(python_code_blocks_and_tables_survive),
         cmocka_unit_test(random_text_stays_text),
+cmocka_unit_test(no_run_of_backticks_ends_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
