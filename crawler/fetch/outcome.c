@@ -49,9 +49,17 @@ static void throttle(visit *item) {
     counter_add(commons->counts, COUNTER_THROTTLED, 1);
     job_say(commons->job, TRAWL_DETAIL, "%s answered %d; it gets a rest of %" PRId64 " ms",
             owner->name, response->status, owner->timing.paused_until_ms - now_ms);
-    if (!pace_is_hopeless(&owner->timing) || owner->is_parked)
+    bool asks_too_much = asked_ms > MAX_RETRY_AFTER_MS;
+    if (!(asks_too_much || pace_is_hopeless(&owner->timing)) || owner->is_parked)
         return;
-    job_say(commons->job, TRAWL_WARNING,
+    if (asks_too_much)
+        job_say(commons->job, TRAWL_WARNING,
+                "%s answered %d and asks for a pause of %" PRId64
+                " minutes, so its URLs stay queued; resume the crawl after that",
+                owner->name, response->status, asked_ms / 60000);
+    else
+        job_say(
+            commons->job, TRAWL_WARNING,
             "%s keeps answering %d, so its URLs stay queued; resume the crawl later, perhaps with "
             "a longer --delay",
             owner->name, response->status);
@@ -148,6 +156,9 @@ static int64_t judge(visit *item) {
     if (!response->status && response->error == FETCH_TIMEOUT && item->tries == 1 &&
         ++item->place->timeouts >= MOST_TIMEOUTS)
         condemn(item);
+    /* The crawl must not sit out a parked host's pause for the sake of its robots.txt. */
+    if (owner->is_parked && item->page.role != PAGE_URL)
+        return -1;
     if (!is_passing(item) || item->tries > host_options(owner)->retries)
         return -1;
     return asks_to_slow_down(response->status) ? now_ms : now_ms + backoff_ms(item->tries) + 1;

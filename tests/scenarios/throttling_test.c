@@ -74,3 +74,12 @@ SCENARIO(a_refused_page_gets_its_retry_when_it_holds_the_last_of_the_budget) {
     run_crawl("{site}/a {site}/b --per-host 1 -n 1");
     assert_pages("/a");
 }
+
+SCENARIO(a_host_that_asks_for_a_day_is_left_for_a_later_run) {
+    serve("a.example/", .status = 429, .headers = "Retry-After: 86400\r\n");
+    serve("b.example/robots.txt", .status = 503, .headers = "Retry-After: 86400\r\n");
+    const process *run = run_crawl("http://a.example:{port}/ http://b.example:{port}/ {site}/");
+    assert_contains(run->errors, "pause of 1440 minutes");
+    assert_pages("/");
+    assert_int_equal(json_array_size(skipped_records()), 0);
+}
