@@ -92,7 +92,12 @@ static span stem_of(span word) {
 }
 
 uint64_t shape_pattern(const url *link) {
-    uint64_t hash = XXH3_64bits(link->host.data, link->host.length);
+    /* A wildcard in the DNS makes subdomains as endless as paths. */
+    span parent = link->host, label = span_cut(&parent, '.');
+    if (span_find(parent, '.') < parent.length)
+        label = stem_of(label);
+    uint64_t hash =
+        XXH3_64bits_withSeed(label.data, label.length, XXH3_64bits(parent.data, parent.length));
     /* A calendar's months lead to its weeks and days, so all its views are one pattern. */
     if (is_calendar(link))
         return ~hash;

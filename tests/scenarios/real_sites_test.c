@@ -171,3 +171,16 @@ SCENARIO(facets_in_a_fixed_order_are_cut) {
     run_crawl("{site}/search?i=1 --trap-limit 10 --no-bodies -n 1000");
     assert_in_range(json_array_size(page_records()), 17, 300);
 }
+
+static void write_next_subdomain(const server_request *request, server_draft *draft) {
+    span host = head_value(request->head, "Host");
+    span_cut(&host, '.');
+    buffer_printf(&draft->body, "<a href=//s%ld.%.*s/>x</a>",
+                  strtol(request->host + 1, NULL, 10) + 1, SPAN_ARGS(host));
+}
+
+SCENARIO(a_chain_of_numbered_subdomains_is_cut) {
+    serve("/", .script = write_next_subdomain);
+    run_crawl("http://s1.site.example:{port}/ --scope domain --trap-limit 10 -n 50" ANY_ADDRESS);
+    assert_page_count(10);
+}
