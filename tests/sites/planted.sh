@@ -54,7 +54,7 @@ planted_servers() {
             location = /planted/away { return 302 http://two.test:{port}/nothing; } }"
     done
     echo "server { listen 127.0.0.1:{port}; server_name ${OTHER_HOSTS[*]/%/.test};
-        default_type text/html; charset utf-8;"
+        default_type text/html; charset utf-8; add_header Retry-After 0 always;"
     for status in 401 403 410 429 500 999; do
         echo "location = /$status { return $status 'No'; }"
     done
