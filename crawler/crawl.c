@@ -177,8 +177,8 @@ static trawl_result conclude(crawl *run) {
     const ending *end = &run->end;
     bool stopped = end->cause == ENDING_STOPPED || end->cause == ENDING_OBSTACLE;
     if (run->commons.purpose == PURPOSE_CRAWL)
-    summary_say(
-        job, &(crawl_ending){.folder = run->path,
+        summary_say(job, &(crawl_ending){
+                             .folder = run->path,
                              .budget = budget_that_ended(run),
                              .stopped = stopped,
                              .elapsed_ms = clock_monotonic_ms() - run->started_ms,

@@ -14,8 +14,8 @@ enum {
     SIGNATURE_SIZE = 34
 };
 
-/* Does what the crawl command does, into `path`. If the crawl ran, `*passwords` gains what its seeds
- * held, for the caller to free. */
+/* Does what the crawl command does, into `path`. If the crawl ran, `*passwords` gains what its
+ * seeds held, for the caller to free. */
 trawl_result start_crawl(trawl *job, const char *path, crawl_purpose purpose,
                          site_access **passwords);
 

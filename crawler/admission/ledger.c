@@ -170,7 +170,8 @@ static bool closes_loop(ledger *book, uint64_t from, uint64_t to) {
 }
 
 static uint32_t flags_after_redirect(const url_row *from, const url *target) {
-    uint32_t flags = from->flags & (URL_REQUISITE | URL_SITEMAP | URL_UNLISTED | URL_FOREIGN | URL_VERIFY | URL_VERIFY_IDS);
+    uint32_t flags = from->flags & (URL_REQUISITE | URL_SITEMAP | URL_UNLISTED | URL_FOREIGN |
+                                    URL_VERIFY | URL_VERIFY_IDS);
     if (!(from->flags & (URL_SEED | URL_SEED_REDIRECT)))
         return flags;
     if (!span_equal(domain_registered(url_split(from->url).host), domain_registered(target->host)))

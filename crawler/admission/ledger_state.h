@@ -57,7 +57,8 @@ static inline uint8_t seen_as_skipped(const url_row *row) {
 }
 
 static inline bool may_be_trap(const url_row *row) {
-    return !(row->flags & (URL_SEED | URL_SEED_REDIRECT | URL_FROM_SITEMAP | URL_SITEMAP | URL_VERIFY));
+    return !(row->flags &
+             (URL_SEED | URL_SEED_REDIRECT | URL_FROM_SITEMAP | URL_SITEMAP | URL_VERIFY));
 }
 
 static inline bool seen_was_sent(uint8_t state) {

@@ -37,9 +37,9 @@ static bool names_folder(const char *operand) {
 }
 
 static trawl_result read_operands(checking *work) {
-    static const char *const for_crawling[] = {
-        "scope",       "depth",      "include",    "max-pages",
-        "max-bytes", "strip-param", "no-sitemaps", "trap-limit", "max-pages-per-host"};
+    static const char *const for_crawling[] = {"scope",       "depth",      "include",
+                                               "max-pages",   "max-bytes",  "strip-param",
+                                               "no-sitemaps", "trap-limit", "max-pages-per-host"};
     trawl *job = work->job;
     const text_list *operands = job_operands(job);
     if (!operands->count && !work->options->seeds.count)
@@ -50,8 +50,9 @@ static trawl_result read_operands(checking *work) {
             return job_fail(job, TRAWL_USAGE, "give URLs or crawl folders, not both '%s' and '%s'",
                             operands->items[0], operands->items[i]);
     if (work->options->keep_in && strcmp(work->options->keep_in, "-") == 0)
-        return job_fail(job, TRAWL_USAGE, "-o names a folder to keep the crawl in; the findings "
-                                          "go to standard output without it");
+        return job_fail(job, TRAWL_USAGE,
+                        "-o names a folder to keep the crawl in; the findings "
+                        "go to standard output without it");
     if (!work->crawls && (work->options->keep_in || work->options->seeds.count))
         return job_fail(job, TRAWL_USAGE,
                         "-o and -i are for a check that crawls, and %s is taken for a crawl folder",
@@ -85,7 +86,8 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
     return remove(path);
 }
 
-/* A crawl that is thrown away leaves the requisites to the verification, which reads less of them. */
+/* A crawl that is thrown away leaves the requisites to the verification, which reads less of them.
+ */
 static trawl_result crawl_site(checking *work) {
     const char *kept = work->options->keep_in;
     if (kept)
@@ -147,7 +149,8 @@ static trawl_result verify(checking *work, const open_link *links, size_t count)
                                                      .passwords = &work->passwords,
                                                      .path = buffer_text(&work->path)});
     if (job_is_stopping(work->job) ||
-        (result == TRAWL_OK && !link_graph_add_verified(work->graph, work->path.data, &work->error)))
+        (result == TRAWL_OK &&
+         !link_graph_add_verified(work->graph, work->path.data, &work->error)))
         return reading_fail(work->job, &work->error);
     return result;
 }
@@ -177,13 +180,15 @@ static void say_what_is_left_out(const checking *work, const link_totals *totals
                 "the crawl kept no bodies, so only the links in its records were checked: no "
                 "fragments, no anchor text, and requisites only if it had --requisites");
     if (totals->fragments_left_out)
-        job_say(work->job, TRAWL_WARNING, "%" PRIu64 " more links to missing fragments are not listed",
+        job_say(work->job, TRAWL_WARNING,
+                "%" PRIu64 " more links to missing fragments are not listed",
                 totals->fragments_left_out);
     if (unverified)
         job_say(work->job, TRAWL_WARNING, "%" PRIu64 " link%s went unverified%s", unverified,
                 plural(unverified),
-                work->options->offline ? ", because of --offline"
-                                       : ": too long, out of time, or on a host that kept refusing");
+                work->options->offline
+                    ? ", because of --offline"
+                    : ": too long, out of time, or on a host that kept refusing");
 }
 
 static trawl_result conclude(checking *work) {

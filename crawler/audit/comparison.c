@@ -77,8 +77,10 @@ static page_change *add_change(comparing *work, change_kind kind, span location,
     comparison *result = work->result;
     result->changes =
         memory_grow(result->changes, &result->capacity, result->count + 1, sizeof(page_change));
-    result->changes[result->count] = (page_change){
-        .url = span_copy(location), .offsets = {before ? before->offset : 0, new_offset}, .kind = kind};
+    result->changes[result->count] =
+        (page_change){.url = span_copy(location),
+                      .offsets = {before ? before->offset : 0, new_offset},
+                      .kind = kind};
     return &result->changes[result->count++];
 }
 
@@ -92,7 +94,8 @@ static bool index_older(void *context, const collection_entry *entry, problem *e
     return true;
 }
 
-/* All that tells, when the content is not at hand: an HTML page's length changes with its banner. */
+/* All that tells, when the content is not at hand: an HTML page's length changes with its banner.
+ */
 static bool records_differ(const page_brief *before, const page_brief *now) {
     if (before->is_html != now->is_html)
         return true;
@@ -157,7 +160,8 @@ static bool read_content(worker_state *own, const mapped_page *page, span *out, 
 }
 
 /* The result is the content's fingerprint, and then the text if it is to be shown. */
-static bool fingerprint_page(void *context, const mapped_page *page, buffer *result, problem *error) {
+static bool fingerprint_page(void *context, const mapped_page *page, buffer *result,
+                             problem *error) {
     const comparing *work = context;
     const page_record *record = page->record;
     span text;

@@ -53,7 +53,8 @@ static void write_text(diffing *work, const page_change *change, const page_reco
         append_outcome(&records[OLD], note);
         buffer_append(note, SPAN(" -> "));
     }
-    if (change->kind == CHANGE_STATUS || (change->kind == CHANGE_ADDED && records[NEW].status != 200))
+    if (change->kind == CHANGE_STATUS ||
+        (change->kind == CHANGE_ADDED && records[NEW].status != 200))
         append_outcome(&records[NEW], note);
     if (change->reason)
         buffer_printf(note, "skipped: %s", skip_reason_word(change->reason));
@@ -84,10 +85,9 @@ static void write_json(diffing *work, const page_change *change, const page_reco
     json_t *lines = work->only.length ? json_array() : NULL;
     for (size_t i = 0; i < work->line_count; i++) {
         const changed_line *line = &work->lines[i];
-        json_array_append_new(lines,
-                              json_pack("{ss sI so}", "change", line->is_added ? "added" : "removed",
-                                        "line", (json_int_t)line->number, "text",
-                                        json_text(line->text)));
+        json_array_append_new(
+            lines, json_pack("{ss sI so}", "change", line->is_added ? "added" : "removed", "line",
+                             (json_int_t)line->number, "text", json_text(line->text)));
     }
     json_append_line(json_pack("{so ss so so ss* so*}", "url", json_text(span_of(change->url)),
                                "change", change_words[change->kind], "old",

@@ -75,9 +75,9 @@ static void write_json(const link_finding *finding, listing *out) {
     const referrer_list *pages = &finding->found_on;
     json_t *found_on = json_array();
     for (uint32_t i = 0; i < pages->count; i++)
-        json_array_append_new(found_on, json_pack("{so so}", "url",
-                                                  json_text(pages->items[i].page->url), "text",
-                                                  json_text(span_of(pages->items[i].text))));
+        json_array_append_new(found_on,
+                              json_pack("{so so}", "url", json_text(pages->items[i].page->url),
+                                        "text", json_text(span_of(pages->items[i].text))));
     json_t *line = json_pack("{so ss si ss? ss* ss* so}", "url", json_text(finding->url), "verdict",
                              link_verdict_word(finding->verdict), "status", finding->status,
                              "error", finding->error, "error_detail", finding->detail,
@@ -150,7 +150,8 @@ static void write_case(trawl *job, const link_finding *finding, xmlTextWriterPtr
     buffer_free(&body.text);
 }
 
-/* A case for each finding, and one that passes for all the rest: CI systems reject an empty suite. */
+/* A case for each finding, and one that passes for all the rest: CI systems reject an empty suite.
+ */
 static void write_junit(const link_finding *findings, size_t count, listing *out) {
     size_t failures = 0;
     for (size_t i = 0; i < count; i++)

@@ -1,5 +1,5 @@
-/* crawler/audit/fragment.h: whether a link's fragment names a place on a page, as a browser decides.
- * A page's ids are kept as sorted 32-bit hashes. Thread: any. */
+/* crawler/audit/fragment.h: whether a link's fragment names a place on a page, as a browser
+ * decides. A page's ids are kept as sorted 32-bit hashes. Thread: any. */
 #ifndef CRAWLER_AUDIT_FRAGMENT_H
 #define CRAWLER_AUDIT_FRAGMENT_H
 #include "parse/base/buffer.h"

@@ -13,7 +13,8 @@ typedef struct {
 } saved_edge;
 
 static bool fail(problem *error) {
-    return problem_set(error, "cannot keep a temporary file in %s: %s; set TMPDIR to another folder",
+    return problem_set(error,
+                       "cannot keep a temporary file in %s: %s; set TMPDIR to another folder",
                        temporary_directory(), strerror(errno));
 }
 
@@ -56,10 +57,9 @@ bool edges_replay(link_graph *graph, void (*found)(void *context, const graph_ed
         span both = {buffer_reserve(&texts, length), length};
         if (fread(texts.data, 1, length, file) != length)
             break;
-        found(context, &(graph_edge){saved.page, saved.target,
-                                     span_first(both, saved.fragment_length),
-                                     span_skip(both, saved.fragment_length),
-                                     saved.is_in_style_sheet});
+        found(context,
+              &(graph_edge){saved.page, saved.target, span_first(both, saved.fragment_length),
+                            span_skip(both, saved.fragment_length), saved.is_in_style_sheet});
         sound = collection_carry_on(graph->crawl, error);
     }
     buffer_free(&texts);

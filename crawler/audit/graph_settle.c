@@ -36,7 +36,7 @@ static bool lists_referrers(const link_target *target) {
 }
 
 static link_finding *add_finding(link_graph *graph, span location, link_verdict verdict,
-                        const link_target *target) {
+                                 const link_target *target) {
     const link_target *end = link_target_end(target);
     link_finding finding = {.url = location,
                             .verdict = verdict,

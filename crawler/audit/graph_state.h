@@ -13,16 +13,16 @@ typedef struct {
     link_target shown;
     table_node entry;
     id_set ids;
-    uint8_t own_verdict;     /* a link_verdict, as if it did not redirect */
-    bool has_record : 1;     /* and so `own_verdict` is not merely that of a skip */
-    bool was_read : 1;       /* by the second pass */
-    bool has_ids : 1;        /* it is HTML that was read whole */
-    bool sets_fragment : 1;  /* its Location has one, which replaces the link's */
-    bool is_excluded : 1;    /* whatever its outcome */
-    bool is_linked : 1;      /* from another page */
-    bool is_wanted : 1;      /* a link or a seed ends here */
-    bool is_requisite : 1;   /* of some page */
-    bool needs_ids : 1;      /* a link to it has a fragment */
+    uint8_t own_verdict;    /* a link_verdict, as if it did not redirect */
+    bool has_record : 1;    /* and so `own_verdict` is not merely that of a skip */
+    bool was_read : 1;      /* by the second pass */
+    bool has_ids : 1;       /* it is HTML that was read whole */
+    bool sets_fragment : 1; /* its Location has one, which replaces the link's */
+    bool is_excluded : 1;   /* whatever its outcome */
+    bool is_linked : 1;     /* from another page */
+    bool is_wanted : 1;     /* a link or a seed ends here */
+    bool is_requisite : 1;  /* of some page */
+    bool needs_ids : 1;     /* a link to it has a fragment */
     char text[];
 } graph_node;
 

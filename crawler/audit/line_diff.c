@@ -26,8 +26,9 @@ static long *furthest(long *trace, long edits, long diagonal) {
 }
 
 static bool ends_with_addition(long *trace, long edits, long diagonal) {
-    return diagonal == -edits || (diagonal != edits && *furthest(trace, edits - 1, diagonal - 1) <
-                                                           *furthest(trace, edits - 1, diagonal + 1));
+    return diagonal == -edits ||
+           (diagonal != edits &&
+            *furthest(trace, edits - 1, diagonal - 1) < *furthest(trace, edits - 1, diagonal + 1));
 }
 
 /* The number of edits, or -1 when there are too many. */

@@ -13,8 +13,8 @@ typedef struct {
 } option_reading;
 
 const char *link_verdict_word(link_verdict verdict) {
-    static const char *const words[LINK_VERDICT_COUNT] = {
-        "broken", "missing_fragment", "blocked", "ok", "unverified", "excluded"};
+    static const char *const words[LINK_VERDICT_COUNT] = {"broken", "missing_fragment", "blocked",
+                                                          "ok",     "unverified",       "excluded"};
     return words[verdict];
 }
 

@@ -2,7 +2,8 @@
  * Build it, add the outcomes of links that were verified since, settle it, and then read it.
  * Thread: one at a time. Errors: a pass that was stopped fails too.
  * Memory: the graph owns all that it hands out. It takes about 120 bytes and the URL for each
- * target, and 4 bytes for each id on a page. Links that may be at fault wait in a temporary file. */
+ * target, and 4 bytes for each id on a page. Links that may be at fault wait in a temporary file.
+ */
 #ifndef CRAWLER_AUDIT_LINK_GRAPH_H
 #define CRAWLER_AUDIT_LINK_GRAPH_H
 #include "crawler/settings.h"

@@ -9,7 +9,7 @@ typedef struct {
     trawl *job;
     buffer text;
     bool is_held; /* the caller takes `text`, and nothing is sent */
-    int failure; /* an errno */
+    int failure;  /* an errno */
 } listing;
 
 /* Adds a line, with nothing in it that a terminal would obey. */

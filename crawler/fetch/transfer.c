@@ -69,9 +69,11 @@ static bool check_needs_body(const url_row *row, int status, span head) {
         return true;
     buffer storage = {0};
     span type = document_declared_type(head, &storage);
-    bool needed = !type.length || span_contains_fold(type, SPAN("html"))
-                      ? !(row->flags & URL_VERIFY) || row->flags & URL_VERIFY_IDS || status == 503
-                      : row->flags & URL_REQUISITE && span_equal(type, SPAN("text/css"));
+    bool is_crawled = !(row->flags & URL_VERIFY), needed = false;
+    if (!type.length || span_contains_fold(type, SPAN("html")))
+        needed = is_crawled || row->flags & URL_VERIFY_IDS || status == 503;
+    else if (span_equal(type, SPAN("text/css")))
+        needed = is_crawled || row->flags & URL_REQUISITE;
     buffer_free(&storage);
     return needed;
 }

@@ -105,8 +105,9 @@ SCENARIO(a_long_list_of_pages_is_cut_to_the_first_by_url) {
 }
 
 static void serve_hostile_text(void) {
-    serve_html("/", "<meta charset=utf-8><a href=/403>no</a><a href=/b>b</a>"
-                    "<a href='/gone?a&amp;b'>=1+1 \"]]>&lt;x>\x7f\xc2\x9b\xe2\x80\xae\xef\xbf\xbf</a>");
+    serve_html("/",
+               "<meta charset=utf-8><a href=/403>no</a><a href=/b>b</a>"
+               "<a href='/gone?a&amp;b'>=1+1 \"]]>&lt;x>\x7f\xc2\x9b\xe2\x80\xae\xef\xbf\xbf</a>");
     serve_html("/b", "<a href='/gone?a&amp;b'>second</a>");
     serve("/403", .status = 403);
 }

@@ -61,6 +61,12 @@ SCENARIO(a_body_that_is_not_needed_is_not_waited_for) {
     assert_findings("{site}/" ANY_ADDRESS, "");
 }
 
+SCENARIO(a_style_sheet_that_is_also_linked_to_is_read) {
+    serve_html("/", "<a href=/a.css>source</a><link rel=stylesheet href=/a.css>");
+    serve("/a.css", .type = "text/css", .body = "p { background: url(no.png) }", .chunk = 8);
+    assert_findings("{site}/", "broken /no.png 404\n");
+}
+
 SCENARIO(being_turned_away_is_not_being_broken) {
     serve_html("/", links_to("/401 /403 /429 /999 /paper /shield /waf /wall /503 /gone /private"));
     serve_robots("User-agent: *\nDisallow: /private\n");
@@ -153,10 +159,11 @@ SCENARIO(a_site_that_refuses_the_check_does_not_pass_it) {
 }
 
 SCENARIO(fragments_are_found_as_a_browser_finds_them) {
-    serve_html("/", links_to("/d#id /d#name /d#caf%C3%A9 /d#100%25 /d#a%20b /d#TOP /d# /d#/route "
-                             "/d#!route /d#:~:text=word /d#id:~:text=word /d#readme /moved#id "
-                             "/aimed#any /f.pdf#page=2 /d#ID /d#input /d#no:~:text=word /#here "
-                             "/moved#no http://b.example:{port}/d#id http://b.example:{port}/r#no"));
+    serve_html("/",
+               links_to("/d#id /d#name /d#caf%C3%A9 /d#100%25 /d#a%20b /d#TOP /d# /d#/route "
+                        "/d#!route /d#:~:text=word /d#id:~:text=word /d#readme /moved#id "
+                        "/aimed#any /f.pdf#page=2 /d#ID /d#input /d#no:~:text=word /#here "
+                        "/moved#no http://b.example:{port}/d#id http://b.example:{port}/r#no"));
     serve("/d", .chunk = 64,
           .body = "<meta charset=utf-8><p id=id><a name=name></a><p id=café><p id='100%25'>"
                   "<p id='a b'><input name=input><p id=user-content-readme>");

@@ -66,8 +66,9 @@ SCENARIO(one_page_shows_its_changed_lines) {
     assert_changes("--page {site}/text#part", "content  {site}/text\n"
                                               "-2: High water is at noon.\n"
                                               "+2: High water is at one.\xef\xbf\xbd\n");
-    assert_contains(run_trawl(4, "diff old new --page {site}/text --format json")->output,
-                    "\"lines\":[{\"change\":\"removed\",\"line\":2,\"text\":\"High water is at noon");
+    assert_contains(
+        run_trawl(4, "diff old new --page {site}/text --format json")->output,
+        "\"lines\":[{\"change\":\"removed\",\"line\":2,\"text\":\"High water is at noon");
     assert_changes("--page {site}/banner", "");
     assert_changes("--page {site}/removed", "removed  {site}/removed\n");
     assert_contains(run_trawl(1, "diff old new --page {site}/no")->errors, "neither crawl has");

@@ -58,7 +58,7 @@ planted_servers() {
     for status in 401 403 410 429 500 999; do
         echo "location = /$status { return $status 'No'; }"
     done
-    echo "location / { return 404; }
+    printf '%s\n' "location / { return 404; }
         location = /robots.txt { return 200 'User-agent: *\nDisallow: /disallowed\n'; }
         location = /page { return 200 '<p id=here><a name=café href=/onward>On</a>'; }
         location = /picture.png { return 200 'picture'; }
