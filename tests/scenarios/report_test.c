@@ -126,7 +126,16 @@ SCENARIO(each_failing_link_is_under_one_finding_with_the_most_linked_first) {
     assert_listed("missing_fragments", "/a#none < /: Part\n");
     assert_listed("blocked_links", "/403 | 403 < /: F\n");
     assert_contains(caveats(), "did not fetch 1 of the link targets");
-    assert_requests("elsewhere.example/*", 0);
+}
+
+SCENARIO(links_that_check_verified_are_included_without_a_request) {
+    serve_page("127.0.0.1/", "Home", "<a href=http://b.example:{port}/gone>Far</a>");
+    run_trawl(4, "check {site}/ -o out" ANY_ADDRESS);
+    int requests = requests_to("*");
+    report_on("out");
+    assert_listed("broken_links", expanded("http://b.example:{port}/gone | 404 < /: Far\n"));
+    assert_data("caveats", "[]");
+    assert_requests("*", requests);
 }
 
 SCENARIO(without_bodies_failures_still_show_and_the_rest_is_called_unknown) {

@@ -41,7 +41,8 @@ static void admit_unknowns(const survey *site, json_t *data) {
     if (links.verdicts[LINK_UNVERIFIED])
         add_caveat(data,
                    "The crawl did not fetch %" PRIu64 " of the link targets, such as other sites "
-                   "and images, so they are unverified. trawl check verifies them.",
+                   "and images, so they are unverified. To include them, crawl with "
+                   "trawl check URL -o DIR.",
                    links.verdicts[LINK_UNVERIFIED]);
     if (site->needing_javascript)
         add_caveat(data,

@@ -158,11 +158,15 @@ bool survey_record(const survey *site, const page_facts *page, page_record *reco
     return found;
 }
 
+finding_kind page_worst_finding(const page_facts *page) {
+    return page->findings ? (finding_kind)__builtin_ctz(page->findings) : FINDING_COUNT;
+}
+
 severity page_severity(const page_facts *page) {
 #define X(constant, id, level, ...) SEVERITY_##level,
     static const severity severities[] = {
 #include "crawler/audit/report/findings.def"
     };
 #undef X
-    return page->findings ? severities[__builtin_ctz(page->findings)] : SEVERITY_NONE;
+    return page->findings ? severities[page_worst_finding(page)] : SEVERITY_NONE;
 }

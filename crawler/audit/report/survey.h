@@ -66,6 +66,7 @@ page_facts *survey_canonical(const survey *site, const page_facts *page);
 /* The caller frees the record. */
 bool survey_record(const survey *site, const page_facts *page, page_record *record, problem *error);
 
-/* That of its worst finding. */
+/* FINDING_COUNT and SEVERITY_NONE for a page without findings. */
+finding_kind page_worst_finding(const page_facts *page);
 severity page_severity(const page_facts *page);
 #endif

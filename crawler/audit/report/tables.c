@@ -8,8 +8,8 @@ enum {
 /* The order of the table, and so what a large crawl's report keeps. */
 static int most_telling_first(const void *left, const void *right) {
     const page_facts *a = *(const page_facts *const *)left, *b = *(const page_facts *const *)right;
-    if (page_severity(a) != page_severity(b))
-        return page_severity(a) > page_severity(b) ? -1 : 1;
+    if (page_worst_finding(a) != page_worst_finding(b))
+        return page_worst_finding(a) < page_worst_finding(b) ? -1 : 1;
     if (a->depth != b->depth)
         return a->depth < b->depth ? -1 : 1;
     return strcmp(a->target->url.data, b->target->url.data);

@@ -84,7 +84,7 @@ function statusChart() {
   // Rounded down, so that 100% means all.
   const share = number(Math.floor((good / report.urls) * 1000) / 10);
   return figure("Status", `${share}% of the URLs answered with success.`,
-    all.map(spokenBar).join("; "), lines);
+    all.map(spokenBar).join("; "), lines, bars.length * step);
 }
 
 function depthChart() {

@@ -107,8 +107,10 @@ function showFindings() {
   const found = report.findings.filter((finding) => finding.count);
   const passed = report.findings.filter((finding) => finding.checked && !finding.count);
   byId("finding-list").append(...(found.length ? found.map(findingEntry) : [allClear(passed.length)]));
-  byId("passed").append(...passed.map(({ title }) => element("li", "", `No ${title[0].toLowerCase()}${title.slice(1)}`)));
+  for (const { title } of passed)
+    byId("passed").append(element("li", "", `No ${title.toLowerCase().replace(" and ", " or ")}`));
   byId("passed-card").hidden = !passed.length;
-  byId("caveats").append(...report.caveats.map((text) => element("li", "", text)));
+  for (const text of report.caveats)
+    byId("caveats").append(element("li", "", text.replace(/\d+/g, (digits) => number(Number(digits)))));
   byId("caveats-card").hidden = !report.caveats.length;
 }
