@@ -14,7 +14,8 @@ static const layer layers[] = {
     {"parse", "parse/ html_entities.inc"}, /* a table that the build generates */
     {"reactor", "reactor/ parse/"},
     {"storage", "storage/ parse/"},
-    {"crawler", "crawler/ reactor/ storage/ parse/"},
+    {"crawler",
+     "crawler/ reactor/ storage/ parse/ report_template.inc report_style.inc report_script.inc"},
     {"cmd", "cmd/ crawler/trawl.h"},
 };
 
