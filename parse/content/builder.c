@@ -260,14 +260,14 @@ static void start_tag(builder *build, const html_token *token, element kind) {
 }
 
 static unsigned find_heading(const builder *build) {
-    for (unsigned level = build->depth - 1; !(build->open[level]->traits & IS_SCOPE); level--)
+    for (unsigned level = build->depth; level-- > 1 && !(build->open[level]->traits & IS_SCOPE);)
         if (build->open[level]->traits & IS_HEADING)
             return level;
     return 0;
 }
 
 static unsigned find_named(const builder *build, span name) {
-    for (unsigned level = build->depth - 1; !(build->open[level]->traits & IS_SPECIAL); level--)
+    for (unsigned level = build->depth; level-- > 1 && !(build->open[level]->traits & IS_SPECIAL);)
         if (span_equal_fold(build->open[level]->written, name))
             return level;
     return 0;

@@ -53,7 +53,7 @@ span image_address(tree *page, const node *image, const url *base, buffer *out) 
 static span as_language(span name) {
     for (size_t i = 0; i < name.length; i++)
         if (!ascii_is_letter(name.data[i]) && !ascii_is_digit(name.data[i]) &&
-            !memchr("+#-_.", name.data[i], strlen("+#-_.")))
+            (!name.data[i] || !strchr("+#-_.", name.data[i])))
             return (span){0};
     return name.length > LONGEST_LANGUAGE || scan_has_word(SPAN("default none"), name) ? (span){0}
                                                                                        : name;

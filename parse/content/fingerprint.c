@@ -120,7 +120,7 @@ static bool is_near(const content_fingerprint *a, const content_fingerprint *b) 
 
 static bool chain_holds(const duplicate_index *index, const content_fingerprint *print,
                         size_t chain) {
-    uint32_t number = index->count ? *head_of(index, print, chain) : 0;
+    uint32_t number = index->capacity ? *head_of(index, print, chain) : 0;
     for (unsigned walked = 0; number && walked < LONGEST_WALK; walked++) {
         const entry *earlier = &index->entries[number - 1];
         if (chain == BANDS ? earlier->print.exact == print->exact : is_near(&earlier->print, print))
@@ -138,9 +138,9 @@ duplicate_kind duplicate_index_add(duplicate_index *index, const content_fingerp
     for (size_t band = 0; band < BANDS; band++)
         if (chain_holds(index, print, band))
             return DUPLICATE_NEAR;
-    if (duplicate_index_is_full(index))
+    if (index->count >= index->most)
         return DUPLICATE_NONE;
-    if (index->count == index->capacity)
+    if (index->count >= index->capacity)
         grow(index);
     index->entries[index->count].print = *print;
     link_entry(index, index->count++);

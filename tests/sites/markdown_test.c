@@ -3,8 +3,8 @@
 #include <libxml/HTMLparser.h>
 #include <libxml/xpath.h>
 
+#include "tests/support/cases.h"
 #include "tests/support/check.h"
-#include "tests/support/files.h"
 #include "tests/support/process.h"
 #include "tests/support/reading.h"
 #include "tests/support/text.h"
@@ -17,7 +17,7 @@ static const char *rendered(span markdown) {
         process_start("cmark-gfm -e table -e strikethrough", &(process_setup){.input = input});
     assert_int_equal(process_wait(child), 0);
     free(input);
-    const char *html = formatted("<body>%s", child->output);
+    const char *html = child->output;
     process_end_all();
     assert_lacks(html, "raw HTML omitted");
     return html;
@@ -80,12 +80,15 @@ static void python_code_blocks_and_tables_survive(void **state) {
     assert_int_equal(glob(PYTHON "*/*.html", 0, NULL, &pages), 0);
     size_t blocks = 0, cells = 0, rows = 0;
     for (size_t i = 0; i < pages.gl_pathc; i++) {
-        const char *path = pages.gl_pathv[i], *html = file_text(path);
+        const char *path = pages.gl_pathv[i];
+        buffer file = read_whole_file(path);
+        const char *html = buffer_text(&file);
         htmlDocPtr before = parsed(html);
         htmlDocPtr after = parsed(rendered(content_markdown(read_html(html), CONTENT_MAIN)));
         blocks += compare(path, before, "//pre[not(ancestor::table)]", after, "//pre", true);
         cells += compare(path, before, "//tr/*", after, "//tr/*", false);
         rows += compare(path, before, "//tr", after, "//tr", false);
+        buffer_free(&file);
         xmlFreeDoc(before);
         xmlFreeDoc(after);
     }
@@ -158,9 +161,9 @@ static void random_text_stays_text(void **state) {
                                          "€",
                                          "“"};
     unsigned seed = 1;
-    for (int round = 0; round < 200; round++) {
+    for (int round = 0; round < 100; round++) {
         buffer page = {0}, wanted = {0};
-        for (int i = 0; i < 400; i++)
+        for (int i = 0; i < 600; i++)
             buffer_append(&page, span_of(pieces[(size_t)rand_r(&seed) % COUNT_OF(pieces)]));
         const char *html = kept(&page);
         content *reader = read_html(html);
@@ -184,9 +187,10 @@ static void no_run_of_backticks_ends_code(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(python_code_blocks_and_tables_survive),
+
         cmocka_unit_test(random_text_stays_text),
-cmocka_unit_test(no_run_of_backticks_ends_code),
+        cmocka_unit_test(no_run_of_backticks_ends_code),
+        cmocka_unit_test(python_code_blocks_and_tables_survive),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -48,8 +48,8 @@ static void documentation_keeps_code_lists_and_topics_named_like_chrome(void **s
 static void a_thread_keeps_every_post(void **state) {
     (void)state;
     static const char *const posts[] = {
-        "<div class='post odd'><span class=username>user{n}</span><div class=post-body>Reply {n}, "
-        "which is short.</div></div>",
+        ("<div class='post odd'><span class=username>user{n}</span><div class=post-body>Reply {n}, "
+         "which is short.</div></div>"),
         "<div class=comment><a class=author href=/u>user{n}</a><p>Reply {n}, which is short.</div>",
         "<table class=row><tr><td class=author>user{n}<td>Reply {n}, which is short.</table>",
     };
