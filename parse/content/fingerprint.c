@@ -87,10 +87,10 @@ bool duplicate_index_is_full(const duplicate_index *index) {
 
 static uint32_t *head_of(const duplicate_index *index, const content_fingerprint *print,
                          size_t chain) {
-    uint64_t hash = chain == BANDS ? print->exact >> 1
+    uint64_t hash = chain == BANDS ? print->exact
                                    : XXH3_64bits(print->sketch + chain * BAND_SIZE,
                                                  BAND_SIZE * sizeof *print->sketch);
-    return &index->entries[hash % index->capacity].head[chain];
+    return &index->entries[(hash >> 32) * index->capacity >> 32].head[chain];
 }
 
 static void link_entry(duplicate_index *index, size_t place) {

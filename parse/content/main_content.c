@@ -164,7 +164,7 @@ static bool is_one_of_a_series(const node *at, const metadata *facts) {
 
 /* The element that holds the series which `core` is in, or is; NULL when there is none. */
 static node *find_series(node *core, const metadata *facts) {
-    for (node *at = core; at->kind != EL_BODY && !(at->marks & MARK_HAS_HEADLINE); at = at->parent)
+    for (node *at = core; at && at->parent && !(at->marks & MARK_HAS_HEADLINE); at = at->parent)
         if (is_one_of_a_series(at, facts))
             return at->parent;
     const node *largest = NULL;
