@@ -37,6 +37,10 @@ static void on_suspend(int number) {
     struct sigaction ours;
     console_leave(screen);
     sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
     raise(number);
     sigaction(number, &ours, NULL);
     screen->is_leaving = false;
@@ -62,8 +66,8 @@ void signals_watch(trawl *job, console *screen) {
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     handle_unless_ignored(SIGHUP, &action); /* as it is under nohup */
-    handle_unless_ignored(SIGTSTP, &(struct sigaction){.sa_handler = on_suspend,
-                                                       .sa_flags = SA_RESTART | SA_NODEFER});
+    handle_unless_ignored(SIGTSTP,
+                          &(struct sigaction){.sa_handler = on_suspend, .sa_flags = SA_RESTART});
 }
 
 bool signals_received(void) {
