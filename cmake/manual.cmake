@@ -6,9 +6,8 @@ endif()
 include(GNUInstallDirs)
 
 file(GLOB manual_sources CONFIGURE_DEPENDS cmd/manual/*.c)
-add_executable(trawl_manual ${manual_sources} cmd/console.c cmd/help.c)
-target_include_directories(trawl_manual PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(trawl_manual PRIVATE trawl_static)
+add_executable(trawl_manual ${manual_sources})
+target_link_libraries(trawl_manual PRIVATE trawl_program_parts)
 string(TIMESTAMP manual_date %Y-%m-%d UTC) # honours SOURCE_DATE_EPOCH
 target_compile_definitions(trawl_manual PRIVATE
   TRAWL_MANUAL_DATE="${manual_date}" TRAWL_VERSION_TEXT="${PROJECT_VERSION}")
