@@ -3,6 +3,8 @@
  * the diagonals -d, -d + 2, ..., d. */
 #include "crawler/audit/line_diff.h"
 
+#include <sys/param.h>
+
 #include "parse/base/memory.h"
 
 typedef struct {
@@ -59,7 +61,7 @@ static void mark_the_middle(lines *a, lines *b) {
 }
 
 static void mark(lines *a, lines *b) {
-    size_t rows = LINE_DIFF_MOST_EDITS + 1;
+    size_t rows = (size_t)MIN(a->count + b->count, LINE_DIFF_MOST_EDITS) + 1;
     long *trace = memory_zeroed(rows * (rows + 1) / 2, sizeof *trace);
     long edits = search(a, b, trace);
     if (edits < 0)
