@@ -40,16 +40,31 @@ static bool is_indexable(void *context, const page_record *record) {
            record->url.length <= LONGEST_URL;
 }
 
+static span entity_for(char byte) {
+    switch (byte) {
+    case '&':
+        return SPAN("&amp;");
+    case '\'':
+        return SPAN("&apos;");
+    case '"':
+        return SPAN("&quot;");
+    case '<':
+        return SPAN("&lt;");
+    case '>':
+        return SPAN("&gt;");
+    default:
+        return (span){0};
+    }
+}
+
 static span make_entry(sitemap_writer *writer, const char *element, span location) {
     buffer *entry = &writer->entry;
     entry->length = 0;
     buffer_printf(entry, "<%s><loc>", element);
     for (size_t i = 0; i < location.length; i++) {
-        static const char special[] = "&'\"<>";
-        static const char *const names[] = {"amp", "apos", "quot", "lt", "gt"};
-        const char *found = memchr(special, location.data[i], COUNT_OF(names));
-        if (found)
-            buffer_printf(entry, "&%s;", names[found - special]);
+        span entity = entity_for(location.data[i]);
+        if (entity.length)
+            buffer_append(entry, entity);
         else
             buffer_push(entry, location.data[i]);
     }

@@ -126,11 +126,11 @@ static void a_sitemap_is_split_after_50000_urls(void **state) {
 }
 
 static void a_sitemap_is_split_before_50_megabytes(void **state) {
-    make_crawl(*state, 5300, repeated("&", 2000), (span){0});
+    make_crawl(*state, 4400, repeated("'", 2000), (span){0});
     problem error;
     assert_works(run(*state, export_sitemap, "", INT64_MAX, &error), error);
     assert_int_equal(count_results(*state), 3);
-    assert_in_range(strlen(result(*state, "sitemap-1.xml")), (50 << 20) - 11000, 50 << 20);
+    assert_in_range(strlen(result(*state, "sitemap-1.xml")), (50 << 20) - 13000, 50 << 20);
 }
 
 int main(void) {
