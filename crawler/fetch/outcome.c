@@ -157,7 +157,7 @@ static int64_t judge(visit *item) {
         ++item->place->timeouts >= MOST_TIMEOUTS)
         condemn(item);
     /* The crawl must not sit out a parked host's pause for the sake of its robots.txt. */
-    if (owner->is_parked && item->page.role != PAGE_URL)
+    if (owner->is_parked && item->page.role != PAGE_URL && asks_to_slow_down(response->status))
         return -1;
     if (!is_passing(item) || item->tries > host_options(owner)->retries)
         return -1;
