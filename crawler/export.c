@@ -109,18 +109,6 @@ static trawl_result check_usage(trawl *job, const format_row *format) {
     return TRAWL_OK;
 }
 
-static trawl_result compile_selections(exporter *self) {
-    const text_list *rules = &self->options->export_select;
-    problem why;
-    for (size_t i = 0; i < rules->count; i++) {
-        if (!selections_add(&self->selections, span_of(rules->items[i]), &why)) {
-            selections_free(&self->selections);
-            return job_fail(self->job, TRAWL_USAGE, "--select %s", why.text);
-        }
-    }
-    return TRAWL_OK;
-}
-
 static bool check_bodies(const exporter *self, const format_row *format, const collection *crawl,
                          problem *error) {
     char need[32];
@@ -132,6 +120,9 @@ static bool check_bodies(const exporter *self, const format_row *format, const c
 
 static bool prepare(exporter *self, const collection *crawl, problem *error) {
     const settings *options = self->options;
+    for (size_t i = 0; i < options->export_select.count; i++)
+        if (!selections_add(&self->selections, span_of(options->export_select.items[i]), error))
+            return false;
     for (size_t i = 0; i < collection_folder_count(crawl); i++)
         if (!reader_read_options(collection_reader(crawl, i), keep_strip_rule, self, error))
             return false;
@@ -181,8 +172,6 @@ trawl_result run_export(trawl *job) {
         return job_fail(job, TRAWL_USAGE, "add --format, with one of %s", EXPORT_FORMAT_NAMES);
     const format_row *format = &formats[self.options->export_format];
     trawl_result result = check_usage(job, format);
-    if (result == TRAWL_OK)
-        result = compile_selections(&self);
     if (result != TRAWL_OK)
         return result;
     problem error;
