@@ -220,18 +220,23 @@ void transfer_start(visit *item) {
     http_start(part->client, &running->exchange);
 }
 
-static visit *cancel_first(frontier *part) {
-    transfer *running = CONTAINER_OF(part->transfers.first, transfer, node);
-    http_cancel(part->client, &running->exchange);
-    return close_transfer(running);
+static void cancel_each(frontier *part, void (*settle)(visit *item)) {
+    for (list_node *node = part->transfers.first, *next; node; node = next) {
+        next = node->next;
+        transfer *running = CONTAINER_OF(node, transfer, node);
+        http_cancel(part->client, &running->exchange);
+        settle(close_transfer(running));
+    }
+}
+
+static void put_off(visit *item) {
+    visit_retry(item, 0);
 }
 
 void transfer_cancel_all(frontier *part) {
-    while (part->transfers.count)
-        visit_end(cancel_first(part));
+    cancel_each(part, visit_end);
 }
 
 void transfer_put_off_all(frontier *part) {
-    while (part->transfers.count)
-        visit_retry(cancel_first(part), 0);
+    cancel_each(part, put_off);
 }
