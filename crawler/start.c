@@ -191,8 +191,8 @@ trawl_result run_crawl(trawl *job) {
     return result;
 }
 
-trawl_result start_crawl(trawl *job, const char *path, crawl_purpose purpose,
-                         site_access **passwords) {
+trawl_result start_afresh(trawl *job, const char *path, crawl_purpose purpose,
+                          site_access **passwords) {
     beginning plan = {.purpose = purpose};
     buffer_append(&plan.path, span_of(path));
     trawl_result result = begin_crawl(&plan, job);

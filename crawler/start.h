@@ -16,8 +16,8 @@ enum {
 
 /* Does what the crawl command does, into `path`. If the crawl ran, `*passwords` gains what its
  * seeds held, for the caller to free. */
-trawl_result start_crawl(trawl *job, const char *path, crawl_purpose purpose,
-                         site_access **passwords);
+trawl_result start_afresh(trawl *job, const char *path, crawl_purpose purpose,
+                          site_access **passwords);
 
 void start_signature(const settings *options, char out[SIGNATURE_SIZE]);
 /* Gives the loader the job's -i files. */

@@ -96,8 +96,8 @@ static trawl_result crawl_site(checking *work) {
         return reading_fail(work->job, &work->error);
     if (kept || work->options->offline)
         job_restore_option(work->job, "requisites", "true");
-    trawl_result result = start_crawl(work->job, buffer_text(&work->path),
-                                      kept ? PURPOSE_CRAWL : PURPOSE_CHECK, &work->passwords);
+    trawl_result result = start_afresh(work->job, buffer_text(&work->path),
+                                       kept ? PURPOSE_CRAWL : PURPOSE_CHECK, &work->passwords);
     work->had_no_reply = result == TRAWL_FAILED && work->passwords;
     if (result == TRAWL_STOPPED && !kept && job_is_stopping(work->job))
         return reading_fail(work->job, &work->error);
