@@ -33,6 +33,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/entities.cmake)
+include(cmake/scripts.cmake)
 include(cmake/report_page.cmake)
 include(cmake/library.cmake)
 

@@ -1,5 +1,6 @@
 # The pkg-config modules that libtrawl links. Their Debian packages are in scripts/packages.txt.
 set(TRAWL_MODULES
+  hiredis
   icu-uc
   jansson
   libbrotlidec

@@ -62,7 +62,22 @@ crawl *crawl_new(trawl *job, problem *error) {
 }
 
 static void on_journal_failed(void *context, const problem *error) {
-    ending_declare(context, ENDING_OBSTACLE, error->text);
+    ending_declare(&((crawl *)context)->end, ENDING_OBSTACLE, error->text);
+}
+
+static bool may_commit(void *context, problem *error) {
+    return node_may_commit(((crawl *)context)->node, error);
+}
+
+static void on_committed(void *context, uint64_t mark) {
+    node_committed(((crawl *)context)->node, mark);
+}
+
+static journal_handlers handlers_for(crawl *run) {
+    return (journal_handlers){.failed = on_journal_failed,
+                              .may_commit = run->node ? may_commit : NULL,
+                              .committed = run->node ? on_committed : NULL,
+                              .context = run};
 }
 
 static const char *scratch_directory(const crawl *run) {
@@ -82,13 +97,17 @@ bool crawl_attach(crawl *run, folder *directory, const char *path, previous_craw
     commons->space = scratch_open(scratch_directory(run), error);
     if (!commons->space)
         return false;
-    commons->log = journal_open(
-        directory, (journal_handlers){.failed = on_journal_failed, .context = &run->end}, error);
+    ledger_outlet outlet = partition_outlet(run->parts);
+    if (run->terms && charter_is_shared(run->terms)) {
+        run->node = node_new(run->terms, commons, outlet);
+        outlet = node_outlet(run->node);
+    }
+    commons->log = journal_open(directory, handlers_for(run), error);
     if (!commons->log)
         return false;
     run->attached_ms = clock_monotonic_ms();
-    commons->book = ledger_new(commons->options, commons->log, &run->before, commons->counts,
-                               partition_outlet(run->parts), error);
+    commons->book =
+        ledger_new(commons->options, commons->log, &run->before, commons->counts, outlet, error);
     if (!commons->book)
         return false;
     ledger_consult(commons->book, job_handlers(commons->job));
@@ -100,14 +119,17 @@ bool crawl_attach(crawl *run, folder *directory, const char *path, previous_craw
                                        .end = &run->end,
                                        .workers = commons->worker_count,
                                        .keeps_bodies = commons->http.keep_request_head});
-    return partition_start(run->parts, error);
+    return partition_start(run->parts, error) && (!run->node || node_start(run->node, error));
 }
 
 bool crawl_keep_loading(crawl *run) {
     if (++run->loaded_rows % LOADING_BATCH)
         return true;
     partition_wait_for_room(run->parts);
-    journal_wait(run->commons.log, LOADING_BACKLOG);
+    if (run->node)
+        node_wait_for_room(run->node);
+    else
+        journal_wait(run->commons.log, LOADING_BACKLOG);
     if (job_is_stopping(run->commons.job))
         ending_declare(&run->end, ENDING_STOPPED, "");
     ending_cause cause = ending_get(&run->end);
@@ -125,11 +147,19 @@ static void post_finish(crawl *run, int64_t deadline_ms) {
     highlights_post_finish(job_highlights(run->commons.job), finish);
 }
 
+static void open_for_work(crawl *run) {
+    partition_open(run->parts);
+    if (run->node)
+        node_open(run->node);
+}
+
 static void wait_for_end(crawl *run) {
     trawl *job = run->commons.job;
     int64_t allowed_ms = run->commons.options->max_duration;
-    int64_t deadline_ms =
-        allowed_ms == UNSET ? INT64_MAX : run->attached_ms + allowed_ms - run->before.duration_ms;
+    /* A cluster's clock is in Redis. */
+    int64_t deadline_ms = allowed_ms == UNSET || run->node
+                              ? INT64_MAX
+                              : run->attached_ms + allowed_ms - run->before.duration_ms;
     post_finish(run, deadline_ms);
     struct pollfd signals[] = {{run->end.fd, POLLIN, 0},
                                {job_stop_fd(job), POLLIN, 0},
@@ -143,7 +173,7 @@ static void wait_for_end(crawl *run) {
         if (ending_get(&run->end))
             return;
         if (!is_open)
-            partition_open(run->parts);
+            open_for_work(run);
         poll(signals, COUNT_OF(signals), (int)MIN(left_ms, INT_MAX));
         seeds_load_late(run->loader);
     }
@@ -152,6 +182,8 @@ static void wait_for_end(crawl *run) {
 static void stop_threads(crawl *run, int64_t grace_ms) {
     crawl_commons *commons = &run->commons;
     problem error;
+    if (run->node)
+        node_close(run->node);
     if (run->parts)
         partition_stop(run->parts, grace_ms);
     pool_free(commons->workers);
@@ -159,6 +191,8 @@ static void stop_threads(crawl *run, int64_t grace_ms) {
     if (commons->log && !journal_close(commons->log, &error))
         ending_declare(&run->end, ENDING_OBSTACLE, error.text);
     commons->log = NULL;
+    if (run->node)
+        node_leave(run->node);
 }
 
 static const char *budget_that_ended(const crawl *run) {
@@ -188,7 +222,8 @@ static trawl_result conclude(crawl *run) {
         return job_fail(job, TRAWL_STOPPED, "%s", end->detail.text);
     /* A site that answered only to forbid the crawl has still been dealt with. */
     bool had_reply = run->before.responses || outage_has_seen_reply(run->commons.network) ||
-                     counter_get(run->commons.counts, COUNTER_SKIPPED_ROBOTS);
+                     counter_get(run->commons.counts, COUNTER_SKIPPED_ROBOTS) ||
+                     (run->node && node_had_reply(run->node));
     if (had_reply || end->cause == ENDING_BUDGET || run->commons.purpose == PURPOSE_VERIFY)
         return TRAWL_OK;
     return job_fail(job, TRAWL_FAILED, "no seed gave any response");
@@ -211,6 +246,7 @@ void crawl_free(crawl *run) {
     crawl_commons *commons = &run->commons;
     stop_threads(run, 0);
     partition_free(run->parts);
+    node_free(run->node);
     pipeline_free(commons->pages);
     ledger_free(commons->book);
     scratch_close(commons->space);

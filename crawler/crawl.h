@@ -2,6 +2,7 @@
  * Thread: the one that called trawl_run. */
 #ifndef CRAWLER_CRAWL_H
 #define CRAWLER_CRAWL_H
+#include "crawler/cluster/node.h"
 #include "crawler/frontier/frontier.h"
 #include "crawler/frontier/partition.h"
 #include "crawler/metrics/endpoint.h"
@@ -10,6 +11,8 @@ typedef struct {
     crawl_commons commons;
     ending end;
     partition *parts;
+    charter *terms;             /* borrowed; set it before crawl_attach if the crawl is shared */
+    cluster_node *node;         /* NULL unless it is */
     struct seed_loader *loader; /* borrowed; seeds_new sets it */
     folder *directory;
     const char *path; /* NULL when the records are streamed */

@@ -256,6 +256,10 @@ saved_options job_save_options(const trawl *job) {
 
 void job_restore_option(void *job, const char *name, const char *value) {
     trawl *self = job;
+    /* To any other command, a node's folder is a crawl like the rest. */
+    if (options_saved_as(name, value) == option_get(OPTION_cluster) &&
+        self->command->bit != FOR_RESUME)
+        return;
     options_restore(&self->restored, &self->options, name, value);
 }
 

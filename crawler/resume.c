@@ -7,6 +7,7 @@ typedef struct {
     folder *directory; /* until the crawl takes it */
     crawl *run;
     seed_loader *loader;
+    charter terms;
     text_list notes; /* names and values by turns */
     bool must_rejudge, has_new_agent;
 } resumption;
@@ -53,6 +54,7 @@ static bool attach(resumption *plan, problem *error) {
     pace_notes_begin(&commons->earlier_paces, folder_read_totals(directory).committed_at);
     for (size_t i = 0; i < plan->notes.count; i += 2)
         pace_notes_restore(&commons->earlier_paces, plan->notes.items[i], plan->notes.items[i + 1]);
+    plan->run->terms = &plan->terms;
     if (!crawl_attach(plan->run, directory, plan->path, previous, error))
         return false;
     for (size_t i = 0; i < plan->notes.count; i += 2)
@@ -63,6 +65,10 @@ static bool attach(resumption *plan, problem *error) {
 static bool restore_row(void *context, const url_row *row) {
     const resumption *plan = context;
     const crawl_commons *commons = &plan->run->commons;
+    if (plan->run->node) {
+        ledger_restore_shared(commons->book, row);
+        return crawl_keep_loading(plan->run);
+    }
     ledger_restore(commons->book, row, !plan->must_rejudge);
     if (row->state == URL_FETCHED || row->state == URL_FAILED)
         budget_restore_line(commons->limits, row->url);
@@ -89,6 +95,8 @@ static bool load(resumption *plan, problem *error) {
     bool has_seeds = seeds_first(plan->loader).length > 0;
     plan->must_rejudge = has_seeds || job_handlers(plan->job)->admit.count || !judged_by ||
                          strcmp(judged_by, signature) != 0;
+    /* A cluster's rules never change. */
+    plan->must_rejudge &= !run->node;
     plan->has_new_agent = !span_ends_with(span_of(judged_by), span_of(strchr(signature, ' ')));
     if (plan->must_rejudge)
         journal_note(log, NOTE_JUDGED_BY, NULL);
@@ -124,6 +132,8 @@ static trawl_result resume(resumption *plan) {
         !folder_read_notes(plan->directory, keep_note, &plan->notes, &error))
         return start_fail(job, plan->path, &error);
     trawl_result result = job_finish_restore(job);
+    if (result == TRAWL_OK)
+        result = charter_renew(&plan->terms, job, find_note(plan, NOTE_CLUSTER));
     if (result != TRAWL_OK)
         return result;
 
@@ -149,6 +159,7 @@ trawl_result run_resume(trawl *job) {
     if (plan.loader)
         seeds_free(plan.loader);
     crawl_free(plan.run);
+    charter_close(&plan.terms);
     folder_close(plan.directory);
     text_list_free(&plan.notes);
     return result;

@@ -219,7 +219,7 @@ static bool add_ready(seed_loader *loader) {
 }
 
 bool seeds_load(seed_loader *loader, problem *error) {
-    bool goes_on = add_ready(loader);
+    bool has_seeds = loader->ready.length > 0, goes_on = add_ready(loader);
     for (list_node *node = loader->files.first; node; node = node->next) {
         seed_file *file = CONTAINER_OF(node, seed_file, node);
         while (goes_on && file->fd >= 0) {
@@ -228,6 +228,8 @@ bool seeds_load(seed_loader *loader, problem *error) {
             goes_on = add_ready(loader);
         }
     }
+    if (goes_on && has_seeds && loader->run->node)
+        node_finish_seeds(loader->run->node, loader->has_passwords);
     if (goes_on) {
         journal_note(loader->run->commons.log, NOTE_SEEDS_LEFT, NULL);
         journal_note(loader->run->commons.log, NOTE_FILES_LEFT, NULL);

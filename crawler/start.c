@@ -18,9 +18,10 @@ enum {
 typedef struct {
     crawl *run;
     seed_loader *loader;
+    charter terms;
     previous_crawl *previous; /* until the crawl takes it */
     char *previous_path;
-    bool had_passwords, has_run;
+    bool had_passwords, was_shared, has_run;
     crawl_purpose purpose;
     buffer first_seed, path;
 } beginning;
@@ -101,7 +102,7 @@ static folder *create_folder(beginning *plan, const char *path, problem *error) 
     trawl *job = plan->run->commons.job;
     char signature[SIGNATURE_SIZE];
     start_signature(job_settings(job), signature);
-    folder_pair notes[6] = {{NOTE_JUDGED_BY, signature},
+    folder_pair notes[7] = {{NOTE_JUDGED_BY, signature},
                             {NOTE_SEEDS_LEFT, seeds_left(plan->loader)},
                             {NOTE_FILES_LEFT, seeds_files_left(plan->loader)}};
     size_t count = 3;
@@ -111,6 +112,8 @@ static folder *create_folder(beginning *plan, const char *path, problem *error) 
         notes[count++] = (folder_pair){NOTE_EARLIER, plan->previous_path};
         notes[count++] = (folder_pair){NOTE_EARLIER_SEEDS_LEFT, "yes"};
     }
+    if (charter_is_shared(&plan->terms))
+        notes[count++] = (folder_pair){NOTE_CLUSTER, plan->terms.id};
     saved_options saved = job_save_options(job);
     folder *created = folder_create(path, saved.items, saved.count, notes, count, error);
     saved_options_free(&saved);
@@ -123,6 +126,7 @@ static trawl_result begin(beginning *plan, span first_seed) {
     const char *path = plan->path.length ? buffer_text(&plan->path) : job_settings(job)->output;
     problem error;
     run->commons.purpose = plan->purpose;
+    run->terms = &plan->terms;
     if (!path) {
         name_folder(first_seed, &plan->path);
         path = buffer_text(&plan->path);
@@ -152,6 +156,7 @@ static void clear(beginning *plan) {
     if (plan->loader)
         seeds_free(plan->loader);
     crawl_free(plan->run);
+    charter_close(&plan->terms);
     previous_close(plan->previous);
     free(plan->previous_path);
     buffer_free(&plan->first_seed);
@@ -162,12 +167,26 @@ static trawl_result refuse_no_seeds(trawl *job) {
     return job_fail(job, TRAWL_USAGE, "no seeds: give a URL, or a seed file with -i FILE");
 }
 
+/* A node's folder is named after the cluster's crawl, as it may have no seeds. */
+static trawl_result begin_node(beginning *plan, trawl *job) {
+    trawl_result result = charter_found(&plan->terms, job);
+    plan->had_passwords = plan->terms.has_passwords;
+    if (result == TRAWL_OK && plan->had_passwords)
+        result = start_require_passwords(job, plan->loader);
+    buffer_printf(&plan->first_seed, "http://%s/", plan->terms.store.name);
+    return result == TRAWL_OK ? begin(plan, buffer_span(&plan->first_seed)) : result;
+}
+
 static trawl_result begin_crawl(beginning *plan, trawl *job) {
     const text_list *typed = job_operands(job);
     problem error;
-    if (!typed->count && !job_settings(job)->seeds.count &&
-        !seed_inbox_is_expecting(job_late_seeds(job)))
+    bool has_seeds = typed->count || job_settings(job)->seeds.count ||
+                     seed_inbox_is_expecting(job_late_seeds(job));
+    if (!has_seeds && !job_settings(job)->cluster)
         return refuse_no_seeds(job);
+    trawl_result result = charter_consult(&plan->terms, job, has_seeds);
+    if (result != TRAWL_OK)
+        return result;
     if (!prepare(plan, job, &error))
         return job_fail(job, TRAWL_FAILED, "%s", error.text);
     for (size_t i = 0; i < typed->count; i++)
@@ -177,8 +196,9 @@ static trawl_result begin_crawl(beginning *plan, trawl *job) {
         return job_fail(job, TRAWL_FAILED, "%s", error.text);
     if (!seeds_first(plan->loader).length)
         seeds_await_first(plan->loader);
-    if (seeds_first(plan->loader).length)
-        return begin(plan, seeds_first(plan->loader));
+    if (seeds_first(plan->loader).length || !has_seeds)
+        return charter_is_shared(&plan->terms) ? begin_node(plan, job)
+                                               : begin(plan, seeds_first(plan->loader));
     if (job_is_stopping(job))
         return job_fail(job, TRAWL_STOPPED, "stopped before the first seed was read");
     return refuse_no_seeds(job);
@@ -207,6 +227,7 @@ trawl_result start_afresh(trawl *job, const char *path, crawl_purpose purpose,
 static void read_earlier_note(void *context, const char *name, const char *value) {
     (void)value;
     ((beginning *)context)->had_passwords |= strcmp(name, NOTE_PASSWORDS) == 0;
+    ((beginning *)context)->was_shared |= strcmp(name, NOTE_CLUSTER) == 0;
 }
 
 static bool keep_first_seed(void *first_seed, const url_row *row) {
@@ -223,6 +244,11 @@ static trawl_result begin_recrawl(beginning *plan, trawl *job) {
         !previous_read_notes(plan->previous, read_earlier_note, plan, &error) ||
         !previous_read_seeds(plan->previous, keep_first_seed, &plan->first_seed, &error))
         return job_fail(job, TRAWL_FAILED, "%s", error.text);
+    if (plan->was_shared)
+        return job_fail(job, TRAWL_USAGE,
+                        "%s holds only one node's part of a crawl; crawl its seeds again under "
+                        "another --cluster name",
+                        earlier);
     if (!plan->first_seed.length)
         return job_fail(job, TRAWL_FAILED, "%s has no seeds yet; run 'trawl resume %s' first",
                         earlier, earlier);

@@ -1,6 +1,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <ares.h>
 #include <curl/curl.h>
+#include <hiredis/hiredis.h>
 #include <jansson.h>
 #include <libpsl.h>
 #include <libxml/xmlversion.h>
@@ -43,6 +44,7 @@ size_t trawl_versions(char *out, size_t size) {
     add_version(&lines, "Jansson", jansson_version_str());
     add_version(&lines, "libzip", zip_libzip_version());
     add_version(&lines, "libmicrohttpd", MHD_get_version());
+    buffer_printf(&lines, "hiredis %d.%d.%d\n", HIREDIS_MAJOR, HIREDIS_MINOR, HIREDIS_PATCH);
     add_version(&lines, "zlib", zlibVersion());
     add_version(&lines, "Zstandard", ZSTD_versionString());
     int length = snprintf(out, size, "%s", buffer_text(&lines));

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <jansson.h>
 
+#include "crawler/cluster/status.h"
 #include "crawler/inspect/busiest_hosts.h"
 
 static const url_state shown_states[] = {URL_FETCHED, URL_FAILED, URL_SKIPPED, URL_QUEUED};
@@ -91,6 +92,13 @@ static void write_text(inspection *look, const busiest_hosts *busiest) {
 }
 
 trawl_result run_status(trawl *job) {
+    bool has_folder = job_operands(job)->count > 0;
+    if (job_settings(job)->cluster && !has_folder)
+        return cluster_status(job);
+    if (job_settings(job)->cluster || !has_folder)
+        return job_fail(job, TRAWL_USAGE,
+                        "%s; write: trawl status DIR, or trawl status --cluster URL",
+                        has_folder ? "too many arguments" : "an argument is missing");
     inspection look;
     busiest_hosts busiest;
     bool counted = inspection_begin(&look, job) && busiest_hosts_find(&look, &busiest);

@@ -41,6 +41,11 @@ saved_options options_save(const option_values *values) {
     return saved;
 }
 
+const option_row *options_saved_as(const char *name, const char *text) {
+    span shown = span_of(text);
+    return option_find(strcmp(name, WITHHELD) ? span_of(name) : span_cut(&shown, '='), FOR_CRAWL);
+}
+
 static bool restore(restoration *state, option_values *values, const char *name, const char *text,
                     problem *error) {
     bool withheld = strcmp(name, WITHHELD) == 0;

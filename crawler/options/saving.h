@@ -14,6 +14,8 @@ typedef struct {
 } restoration;
 
 saved_options options_save(const option_values *values);
+/* The option that a saved pair belongs to, or NULL. */
+const option_row *options_saved_as(const char *name, const char *text);
 void options_restore(restoration *state, option_values *values, const char *name, const char *text);
 /* Appends the flags whose secrets were withheld and have not been given again. */
 void options_list_missing(const restoration *state, const option_values *values, buffer *out);

@@ -1,5 +1,6 @@
 #include "crawler/options/table.h"
 
+#include "crawler/cluster/store.h"
 #include "crawler/options/checks.h"
 #include "crawler/options/spelling.h"
 #include "crawler/settings.h"

@@ -14,6 +14,12 @@ run_trawl() {
     record_if_clean trawl
 }
 
+# measure_cluster PLAN FLAG...: tests/bench/nodes explains the plan. Merging is not timed.
+measure_cluster() {
+    measure "$TRAWL_LIMIT_S" "$BENCH/nodes" "$1" "$TRAWL" "${@:2}"
+    amend '.pages_per_s = .unique / (.crawl_s // .wall_s)'
+}
+
 add_wget2_flags() {
     wget2_crawl+=("$@")
 }

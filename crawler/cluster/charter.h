@@ -1,0 +1,30 @@
+/* crawler/cluster/charter.h: what the nodes of a crawl agree on before they start: its identity and
+ * its options. Thread: the job's. Errors: a result other than TRAWL_OK has set the job's error. */
+#ifndef CRAWLER_CLUSTER_CHARTER_H
+#define CRAWLER_CLUSTER_CHARTER_H
+#include "crawler/cluster/store.h"
+#include "crawler/job.h"
+
+/* A folder's note that holds the id of the shared crawl that it is a part of. */
+#define NOTE_CLUSTER "cluster"
+
+/* {0} stands for a crawl that is not shared, and the functions then do nothing. */
+typedef struct {
+    cluster_store store;
+    char id[STORE_ID_SIZE]; /* empty until the crawl is found or founded */
+    bool has_passwords;     /* some seed held one */
+} charter;
+
+/* For a new node: looks the crawl up, and gives the job the options that it was not given. */
+trawl_result charter_consult(charter *terms, trawl *job, bool has_seeds);
+/* Founds the crawl unless it exists. Call it once nothing else can refuse the job. */
+trawl_result charter_found(charter *terms, trawl *job);
+/* For a resume, whose folder's NOTE_CLUSTER is `id` or NULL. Budgets that were given replace the
+ * crawl's, if no node is at work. */
+trawl_result charter_renew(charter *terms, trawl *job, const char *id);
+void charter_close(charter *terms);
+
+static inline bool charter_is_shared(const charter *terms) {
+    return terms->store.link != NULL;
+}
+#endif

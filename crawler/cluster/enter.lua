@@ -1,0 +1,48 @@
+-- Finds a crawl, or founds it. KEYS[1] is the crawl's hash, whose name begins all its other keys.
+-- ARGV[1] is an Application in JSON. Returns, in an array, the crawl's Charter in JSON, which has
+-- no id when there is no such crawl. sync.lua describes the keys.
+
+---@class Application
+---@field format integer of the keys
+---@field shards integer
+---@field id string? for a new crawl; without it, none is founded
+---@field options string? the options to found it with, or to amend it to
+---@field amends boolean? replace the options, unless a node is at work
+
+---@class Charter
+---@field format integer?
+---@field id string?
+---@field options string?
+---@field passwords boolean whether some seed held one
+
+local crawl = KEYS[1]
+---@type Application
+local application = cjson.decode(ARGV[1])
+
+---@return boolean
+local function has_live_node()
+    for _, node in ipairs(redis.call("SMEMBERS", crawl .. ":nodes")) do
+        if redis.call("EXISTS", crawl .. ":lease:" .. node) == 1 then
+            return true
+        end
+    end
+    return false
+end
+
+if application.id and redis.call("EXISTS", crawl) == 0 then
+    redis.call("HSET", crawl, "id", application.id, "format", application.format,
+        "options", application.options)
+    for shard = 0, application.shards - 1 do
+        redis.call("SADD", crawl .. ":free", shard)
+    end
+elseif application.amends and not has_live_node() then
+    redis.call("HSET", crawl, "options", application.options)
+end
+
+local found = redis.call("HMGET", crawl, "id", "format", "options", "passwords")
+return { cjson.encode({
+    id = found[1] or nil,
+    format = tonumber(found[2]),
+    options = found[3] or nil,
+    passwords = found[4] == "1",
+}) }

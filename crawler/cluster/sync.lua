@@ -1,0 +1,480 @@
+-- One turn of one node: all that it has to tell the cluster, and all that it gets back, at once.
+-- A node that got no reply says the same again, so each step is safe to repeat.
+--
+-- KEYS[1] is the crawl's hash: its charter and totals. The other keys add to that name:
+--   :nodes, :busy     sets of the members, and of those that have work
+--   :node:ID          hash of a node's last turn and figures
+--   :lease:ID         expires when the node falls silent
+--   :free, :held:ID   sets of shards: nobody's, and a node's
+--   :ready, :worked   sets of shards: with entries that their holder has not read, and ever read
+--   :queue:SHARD      stream of URLs. Its consumer group marks how far the holder has read. An
+--                     entry is deleted only when its record is durable.
+--   :backlog:SHARD    hash of each host's unfinished URLs
+--   :more:HOST        list of those beyond the host's window, which keeps one host from filling
+--                     the stream
+--   :notes:SHARD      hash of what the next holder must know of a host
+--   :seen:NNNNN       sets of URL fingerprints by their last digits, small enough to stay packed.
+--                     Under --depth they are hashes that hold the depth.
+--   :starts           list of the seeds and seed redirects that make up the scope
+--   :tickets          hash of the --max-pages tickets that each node holds
+--   :addresses        hash of who holds an address's --per-ip slots
+--   :asked:ID         hash of the addresses whose slots a node is to cut down
+--
+-- ARGV[1] is a Request in JSON. ARGV[2] and ARGV[3] are lines: the news of outbox.h, and finished
+-- entries as "SHARD HOST ENTRY". Returns a Reply in JSON and three texts of lines: starts as
+-- "FLAGS URL", notes as "SHARD HOST CRAWL-DELAY PAUSE PAGES", and entries as "SHARD ENTRY ROW".
+
+---@class Request
+---@field crawl string the crawl's id
+---@field node string
+---@field turn integer rises with each request
+---@field answered integer the last turn whose reply arrived
+---@field lease_ms integer
+---@field shards integer
+---@field window integer the most entries of one host in a stream
+---@field by_depth boolean a shorter way to a URL queues it again
+---@field limits { pages: number?, bytes: number?, duration_ms: number?, per_ip: integer }
+---@field figures table<string, number|string> for status.lua, with this run's pages and bytes
+---@field had_reply boolean
+---@field joins boolean
+---@field leaves boolean
+---@field idle boolean
+---@field release integer[] shards
+---@field starts integer how many it has
+---@field room integer for entries
+---@field tickets { held: integer, wanted: integer }?
+---@field addresses [string, integer, boolean][] an address, the slots held, whether more are wanted
+
+---@class Reply
+---@field fault ("gone"|"forgot"|"stale")?
+---@field fenced boolean? the node is no member
+---@field over string? "finished", or the budget that is used up
+---@field quota integer? of shards
+---@field taken [integer, boolean][]? a shard, and whether it was worked before
+---@field tickets integer?
+---@field lent [string, integer][]? an address and all its slots that the node now holds
+---@field asked [string, integer][]? an address and the most slots that the node is to keep
+---@field seeded boolean?
+---@field had_reply boolean?
+
+local SHARDS_A_TURN, STARTS_A_TURN, REAP_EVERY_MS, FAREWELL_MS = 256, 4096, 250, 3600000
+local GROUP = "holder"
+
+local call, crawl = redis.call, KEYS[1]
+---@type Request
+local request = cjson.decode(ARGV[1])
+---@type Reply
+local reply = {}
+local me, limits = request.node, request.limits
+local my_key, my_shards = crawl .. ":node:" .. me, crawl .. ":held:" .. me
+local clock = call("TIME")
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+---@param command string
+---@param key string
+---@param members (string|integer)[] at most a few thousand, which is all that unpack can take
+---@return integer
+local function call_for(command, key, members)
+    return #members > 0 and call(command, key, unpack(members)) or 0
+end
+
+---@param field string
+---@param change number
+local function add_to_total(field, change)
+    if change ~= 0 then
+        call("HINCRBY", crawl, field, change)
+    end
+end
+
+-- The queues.
+
+local readied, is_readied, queued, seen = {}, {}, 0, 0
+
+---@param shard string
+---@param row string
+local function publish(shard, row)
+    call("XADD", crawl .. ":queue:" .. shard, "*", "r", row)
+    if not is_readied[shard] then
+        is_readied[shard] = true
+        table.insert(readied, shard)
+    end
+end
+
+---@param fingerprint string
+---@return string
+local function seen_key(fingerprint)
+    return crawl .. ":seen:" .. fingerprint:sub(-5)
+end
+
+---@param fingerprint string
+---@param depth string
+---@return boolean
+local function is_new(fingerprint, depth)
+    if not request.by_depth then
+        return call("SADD", seen_key(fingerprint), fingerprint) == 1
+    end
+    local known = call("HGET", seen_key(fingerprint), fingerprint)
+    if known and tonumber(known) <= tonumber(depth) then
+        return false
+    end
+    call("HSET", seen_key(fingerprint), fingerprint, depth)
+    return true
+end
+
+---@class Batch what one turn brings for one host
+---@field shard string
+---@field host string
+---@field [integer] string
+
+---@param batches table Batches in order, and by host
+---@param shard string
+---@param host string
+---@param item string
+local function add_to_batch(batches, shard, host, item)
+    local batch = batches[host]
+    if not batch then
+        batch = { shard = shard, host = host }
+        batches[host] = batch
+        table.insert(batches, batch)
+    end
+    table.insert(batch, item)
+end
+
+---@param rows Batch
+local function enqueue(rows)
+    local before = call("HINCRBY", crawl .. ":backlog:" .. rows.shard, rows.host, #rows) - #rows
+    for i, row in ipairs(rows) do
+        if before + i <= request.window then
+            publish(rows.shard, row)
+        else
+            call("RPUSH", crawl .. ":more:" .. rows.host, row)
+        end
+    end
+    queued, seen = queued + #rows, seen + #rows
+end
+
+---@param entries Batch
+local function acknowledge(entries)
+    local count = call_for("XDEL", crawl .. ":queue:" .. entries.shard, entries)
+    local backlog = crawl .. ":backlog:" .. entries.shard
+    local left = call("HINCRBY", backlog, entries.host, count > 0 and -count or 0)
+    queued = queued - count
+    if left <= 0 then
+        call("HDEL", backlog, entries.host)
+    elseif left + count > request.window then
+        for _, row in ipairs(call("LPOP", crawl .. ":more:" .. entries.host, count) or {}) do
+            publish(entries.shard, row)
+        end
+    end
+end
+
+---@param text string "SHARD HOST CRAWL-DELAY PAUSE PAGES"
+local function note_host(text)
+    local shard, host, delay, pause, pages = text:match("^(%d+) (%x+) (%d+) (%d+) (%d+)$")
+    local key = crawl .. ":notes:" .. shard
+    -- The note may come late, from a node that has lost the shard.
+    local old = call("HGET", key, host) or "0 0 0"
+    local old_delay, old_until, old_pages = old:match("(%d+) (%d+) (%d+)")
+    call("HSET", key, host, string.format("%d %d %d", math.max(delay, old_delay),
+        math.max(now + pause, old_until), math.max(pages, old_pages)))
+end
+
+local function take_news()
+    local batches = {}
+    for kind, text in ARGV[2]:gmatch("(%a) ([^\n]*)\n") do
+        if kind == "L" then
+            local shard, host, fingerprint, at, depth = text:match("^(%d+) (%x+) (%S+) ()(%d+)")
+            if is_new(fingerprint, depth) then
+                add_to_batch(batches, shard, host, text:sub(at))
+            end
+        elseif kind == "S" then
+            local fingerprint, start = text:match("^(%S+) (.*)")
+            if is_new(fingerprint, "0") then
+                call("RPUSH", crawl .. ":starts", start)
+            end
+        elseif kind == "W" then
+            call(request.by_depth and "HDEL" or "SREM", seen_key(text), text)
+        elseif kind == "H" then
+            note_host(text)
+        elseif kind == "F" then
+            call("HSET", crawl, text, 1)
+        end
+    end
+    for _, rows in ipairs(batches) do
+        enqueue(rows)
+    end
+end
+
+local function take_acknowledgements()
+    local batches = {}
+    for shard, host, entry in ARGV[3]:gmatch("(%d+) (%x+) (%S+)\n") do
+        add_to_batch(batches, shard, host, entry)
+    end
+    for _, entries in ipairs(batches) do
+        acknowledge(entries)
+    end
+end
+
+---@return string lines
+local function read_entries()
+    local shards = call("SINTER", crawl .. ":ready", my_shards)
+    if #shards == 0 then
+        return ""
+    end
+    local most = math.ceil(request.room / #shards)
+    local words, lines, drained, is_full = {}, {}, {}, {}
+    for i, shard in ipairs(shards) do
+        words[i], words[#shards + i] = crawl .. ":queue:" .. shard, ">"
+    end
+    local streams = call("XREADGROUP", "GROUP", GROUP, GROUP, "COUNT", most, "NOACK", "STREAMS",
+        unpack(words, 1, 2 * #shards))
+    for _, stream in ipairs(streams or {}) do
+        local shard = stream[1]:match("%d+$", #crawl)
+        is_full[shard] = #stream[2] == most
+        for _, entry in ipairs(stream[2]) do
+            table.insert(lines, shard .. " " .. entry[1] .. " " .. entry[2][2] .. "\n")
+        end
+    end
+    for _, shard in ipairs(shards) do
+        if not is_full[shard] then
+            table.insert(drained, shard)
+        end
+    end
+    call_for("SREM", crawl .. ":ready", drained)
+    call_for("SADD", crawl .. ":worked", shards)
+    return table.concat(lines)
+end
+
+-- Members and their shards.
+
+---@param node string
+local function expel(node)
+    local shards = crawl .. ":held:" .. node
+    call("SUNIONSTORE", crawl .. ":free", crawl .. ":free", shards)
+    call("DEL", shards, crawl .. ":lease:" .. node, crawl .. ":asked:" .. node)
+    call("SREM", crawl .. ":nodes", node)
+    call("SREM", crawl .. ":busy", node)
+    call("HDEL", crawl .. ":tickets", node)
+end
+
+---@param node string
+local function renew(node)
+    call("SET", crawl .. ":lease:" .. node, 1, "PX", request.lease_ms)
+end
+
+--- When nobody was heard for a while, the fault was probably Redis's, and costs no node its shards.
+---@param was_away boolean
+local function review_members(was_away)
+    if not call("SET", crawl .. ":reviewed", 1, "NX", "PX", REAP_EVERY_MS) and not was_away then
+        return
+    end
+    for _, node in ipairs(call("SMEMBERS", crawl .. ":nodes")) do
+        if was_away then
+            renew(node)
+        elseif node ~= me and call("EXISTS", crawl .. ":lease:" .. node) == 0 then
+            expel(node)
+        end
+    end
+end
+
+--- Makes all of a shard's unfinished entries unread.
+---@param shard string
+---@param notes string[] gains its lines
+local function rewind(shard, notes)
+    local queue = crawl .. ":queue:" .. shard
+    if redis.pcall("XGROUP", "SETID", queue, GROUP, 0).err then
+        call("XGROUP", "CREATE", queue, GROUP, 0, "MKSTREAM")
+    end
+    if call("XLEN", queue) > 0 then
+        call("SADD", crawl .. ":ready", shard)
+    end
+    local hosts = call("HGETALL", crawl .. ":notes:" .. shard)
+    for i = 1, #hosts, 2 do
+        local delay, paused_until, pages = hosts[i + 1]:match("(%d+) (%d+) (%d+)")
+        table.insert(notes, string.format("%s %s %s %d %s\n", shard, hosts[i], delay,
+            math.max(paused_until - now, 0), pages))
+    end
+    local was_worked = call("SISMEMBER", crawl .. ":worked", shard) == 1
+    table.insert(reply.taken, { tonumber(shard), was_worked })
+end
+
+---@return string notes
+local function deal_shards()
+    for _, shard in ipairs(request.release) do
+        call("SMOVE", my_shards, crawl .. ":free", shard)
+    end
+    reply.quota = math.ceil(request.shards / call("SCARD", crawl .. ":nodes"))
+    local room = math.min(reply.quota - call("SCARD", my_shards), SHARDS_A_TURN)
+    local shards = room > 0 and call("SPOP", crawl .. ":free", room) or {}
+    call_for("SADD", my_shards, shards)
+    -- A reply that never arrived may have held shards and entries.
+    if request.answered < request.turn - 1 then
+        shards = call("SMEMBERS", my_shards)
+    end
+    local notes = {}
+    reply.taken = {}
+    for _, shard in ipairs(shards) do
+        rewind(shard, notes)
+    end
+    return table.concat(notes)
+end
+
+-- Limits that hold for all nodes together.
+
+---@param pages number spent by all
+local function lend_tickets(pages)
+    local key, held = crawl .. ":tickets", request.tickets.held
+    call("HSET", key, me, held)
+    local left, accounts = limits.pages - pages, call("HVALS", key)
+    for _, count in ipairs(accounts) do
+        left = left - count
+    end
+    reply.tickets = math.max(math.min(request.tickets.wanted, math.ceil(left / #accounts)), 0)
+    call("HSET", key, me, held + reply.tickets)
+end
+
+---@param ip string
+---@param held integer
+---@param wants_more boolean
+local function lend_slots(ip, held, wants_more)
+    local others, words, free = {}, {}, limits.per_ip
+    for node, count in (call("HGET", crawl .. ":addresses", ip) or ""):gmatch("(%x+)=(%d+)") do
+        if node ~= me and call("SISMEMBER", crawl .. ":nodes", node) == 1 then
+            table.insert(others, { node = node, count = tonumber(count) })
+            table.insert(words, node .. "=" .. count)
+            free = free - count
+        end
+    end
+    -- With more nodes than slots the share is 0, and they take turns with one.
+    local share = math.floor(limits.per_ip / (#others + 1))
+    local total = wants_more and math.max(held, math.min(math.max(share, 1), free)) or held
+    if total > held then
+        table.insert(reply.lent, { ip, total })
+    end
+    for _, other in ipairs(wants_more and total < math.max(share, 1) and others or {}) do
+        if other.count > share then
+            call("HSET", crawl .. ":asked:" .. other.node, ip, share)
+        end
+    end
+    if total > 0 or wants_more then
+        table.insert(words, string.format("%s=%d", me, total))
+    end
+    if #words > 0 then
+        call("HSET", crawl .. ":addresses", ip, table.concat(words, " "))
+    else
+        call("HDEL", crawl .. ":addresses", ip)
+    end
+end
+
+local function settle_addresses()
+    reply.lent, reply.asked = {}, {}
+    for _, claim in ipairs(request.addresses) do
+        lend_slots(claim[1], claim[2], claim[3])
+    end
+    local asked = call("HGETALL", crawl .. ":asked:" .. me)
+    for i = 1, #asked, 2 do
+        table.insert(reply.asked, { asked[i], tonumber(asked[i + 1]) })
+    end
+    if #asked > 0 then
+        call("DEL", crawl .. ":asked:" .. me)
+    end
+end
+
+---@param totals { pages: number, bytes: number, duration_ms: number }
+---@return string?
+local function spent_budget(totals)
+    local options = { pages = "max-pages", bytes = "max-bytes", duration_ms = "max-duration" }
+    for field, option in pairs(options) do
+        if limits[field] and totals[field] >= limits[field] then
+            return option
+        end
+    end
+end
+
+--- Only entries give an idle node work, so with none unread this cannot change any more. Each
+--- member is told, since the first to leave frees shards that would make the rest doubt it.
+---@return boolean
+local function finish_if_all_idle()
+    if call("EXISTS", crawl .. ":busy", crawl .. ":ready", crawl .. ":free") > 0 then
+        return false
+    end
+    for _, node in ipairs(call("SMEMBERS", crawl .. ":nodes")) do
+        call("HSET", crawl .. ":node:" .. node, "finished", 1)
+    end
+    return true
+end
+
+-- The turn.
+
+local known = call("HMGET", crawl, "id", "at", "pages", "bytes", "duration_ms")
+local mine = call("HMGET", my_key, "turn", "pages", "bytes", "finished")
+local last_turn = tonumber(mine[1]) or 0
+-- A stale turn comes from a connection that the node has given up on.
+reply.fault = known[1] ~= request.crawl and "gone" or last_turn < request.answered and "forgot"
+    or last_turn >= request.turn and "stale" or nil
+if reply.fault then
+    return { cjson.encode(reply) }
+end
+
+local silence_ms = math.max(now - (tonumber(known[2]) or now), 0)
+local was_away = silence_ms > request.lease_ms / 3
+local totals = {
+    pages = (tonumber(known[3]) or 0) + request.figures.pages - (tonumber(mine[2]) or 0),
+    bytes = (tonumber(known[4]) or 0) + request.figures.bytes - (tonumber(mine[3]) or 0),
+    duration_ms = (tonumber(known[5]) or 0) + (was_away and 0 or silence_ms),
+}
+call("HSET", crawl, "at", now, "pages", totals.pages, "bytes", totals.bytes,
+    "duration_ms", totals.duration_ms)
+local figures = { "turn", request.turn }
+for name, value in pairs(request.figures) do
+    table.insert(figures, name)
+    table.insert(figures, value)
+end
+call_for("HSET", my_key, figures)
+if request.had_reply then
+    call("HSETNX", crawl, "had_reply", 1)
+end
+
+-- Links and finished work are as good from a node that has lost its lease.
+take_news()
+take_acknowledgements()
+call_for("SADD", crawl .. ":ready", readied)
+add_to_total("queued", queued)
+add_to_total("seen", seen)
+
+local flags = call("HMGET", crawl, "seeded", "had_reply")
+reply.seeded, reply.had_reply = flags[1] == "1", flags[2] == "1"
+reply.over = mine[4] and "finished" or spent_budget(totals)
+review_members(was_away)
+if request.leaves then
+    expel(me)
+    call("PEXPIRE", my_key, FAREWELL_MS)
+    return { cjson.encode(reply) }
+end
+if request.joins then
+    call("SADD", crawl .. ":nodes", me)
+elseif call("SISMEMBER", crawl .. ":nodes", me) == 0 then
+    reply.fenced = true
+    return { cjson.encode(reply) }
+end
+renew(me)
+if reply.over then
+    return { cjson.encode(reply) }
+end
+
+local notes = deal_shards()
+settle_addresses()
+if request.tickets then
+    lend_tickets(totals.pages)
+end
+-- A link can be judged only against the whole scope.
+local last_start = request.starts + STARTS_A_TURN - 1
+local starts = call("LRANGE", crawl .. ":starts", request.starts, last_start)
+local may_read = reply.seeded and #starts < STARTS_A_TURN and request.room > 0
+local entries = may_read and read_entries() or ""
+local is_idle = request.idle and may_read and entries == ""
+call(is_idle and "SREM" or "SADD", crawl .. ":busy", me)
+if is_idle and finish_if_all_idle() then
+    reply.over = "finished"
+end
+return { cjson.encode(reply), table.concat(starts, "\n"), notes, entries }

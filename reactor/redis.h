@@ -1,0 +1,32 @@
+/* reactor/redis.h: a connection to Redis through hiredis, on a loop, with one command under way at
+ * a time. It connects and logs in whenever a command finds it closed.
+ * Thread: the loop's. The server's name is resolved with a blocking call.
+ * Errors: an error reply is a failure too. No failure's text holds the password. */
+#ifndef REACTOR_REDIS_H
+#define REACTOR_REDIS_H
+#include <hiredis/hiredis.h>
+
+#include "parse/base/span.h"
+#include "reactor/loop.h"
+
+typedef struct redis_link redis_link;
+
+typedef struct {
+    char *host;
+    int port;
+    char *user, *password; /* either may be NULL */
+} redis_server;
+
+/* One of the two is NULL, and the other lasts for the call. It must not start a command. */
+typedef void redis_answered(void *context, const redisReply *reply, const char *failure);
+
+/* Borrows `server`. */
+redis_link *redis_new(loop *reactor, const redis_server *server, int64_t timeout_ms);
+void redis_free(redis_link *link); /* accepts NULL; no callback follows */
+/* Copies the words. `answered` is called once, and never from within this call. */
+void redis_send(redis_link *link, const span *words, size_t count, redis_answered *answered,
+                void *context);
+
+/* An element of an array reply as text; empty when there is no such string. */
+span redis_text_at(const redisReply *array, size_t index);
+#endif
