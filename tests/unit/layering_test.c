@@ -15,7 +15,8 @@ static const layer layers[] = {
     {"reactor", "reactor/ parse/"},
     {"storage", "storage/ parse/"},
     {"crawler",
-     "crawler/ reactor/ storage/ parse/ report_template.inc report_style.inc report_script.inc"},
+     "crawler/ reactor/ storage/ parse/ report_template.inc report_style.inc report_script.inc "
+     "enter_lua.inc sync_lua.inc status_lua.inc"},
     {"cmd", "cmd/ crawler/trawl.h"},
 };
 

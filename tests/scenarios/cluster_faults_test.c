@@ -1,0 +1,117 @@
+/* Nodes and servers that stop, die, freeze or forget. */
+#include "tests/support/cluster.h"
+
+#include <signal.h>
+
+enum {
+    HOSTS = 12,
+    PAGES = 15,
+    ALL_PAGES = HOSTS * PAGES,
+    TWO_SECONDS_OF_WORK = HOSTS * 10
+};
+
+static process *start_slow_crawl(int pages) {
+    redis_start("");
+    serve_forest(HOSTS, pages, 0);
+    process *first = start_node("a", "-i seeds.txt --delay 200ms");
+    await(requests_to("/p/*") >= HOSTS);
+    return first;
+}
+
+static void await_more_pages(int count) {
+    int goal = requests_to("/p/*") + count;
+    await(requests_to("/p/*") >= goal);
+}
+
+SCENARIO(a_killed_node_loses_no_url_and_may_come_back) {
+    process *first = start_slow_crawl(PAGES), *second = start_node("b", "");
+    await_more_pages(6 * HOSTS);
+    process_signal(first, SIGKILL);
+    process_wait(first);
+    first = start_trawl("resume a");
+    await_exit(second, 0);
+    await_exit(first, 0);
+    assert_int_equal(merged_count("a b"), ALL_PAGES);
+    assert_in_range(merged_count("a"), 1, ALL_PAGES);
+    assert_in_range(requests_to("/p/*"), ALL_PAGES, ALL_PAGES + TWO_SECONDS_OF_WORK);
+}
+
+SCENARIO(a_node_paused_past_its_lease_sends_nothing_more) {
+    process *first = start_slow_crawl(PAGES);
+    await_more_pages(6 * HOSTS);
+    process_signal(first, SIGSTOP);
+    await_exit(start_node("b", ""), 0);
+    int requests = requests_to("*");
+    process_signal(first, SIGCONT);
+    await_exit(first, 0);
+    assert_requests("*", requests);
+    assert_contains(first->errors, "others have taken its hosts");
+    assert_int_equal(merged_count("a b"), ALL_PAGES);
+    assert_in_range(requests_to("/p/*"), ALL_PAGES, ALL_PAGES + TWO_SECONDS_OF_WORK);
+}
+
+SCENARIO(nodes_wait_for_a_server_that_crashed) {
+    process *first = start_slow_crawl(PAGES), *second = start_node("b", "");
+    await_nodes(2);
+    redis_crash();
+    await(strstr(process_errors_so_far(first), "is away") &&
+          strstr(process_errors_so_far(second), "is away"));
+    redis_restart();
+    await_exit(first, 0);
+    await_exit(second, 0);
+    assert_contains(first->errors, "is back");
+    assert_int_equal(merged_count("a b"), ALL_PAGES);
+    assert_requests("/p/*", ALL_PAGES);
+}
+
+SCENARIO(an_interrupted_node_leaves_cleanly_and_resumes) {
+    process *first = start_slow_crawl(7);
+    await_more_pages(HOSTS);
+    process_signal(first, SIGINT);
+    await_exit(first, 3);
+    assert_string_equal(field_text(cluster_state(), "state"), "stopped");
+    assert_contains(run_trawl(0, "status a")->output, "trawl resume a");
+    run_trawl(0, "resume a");
+    assert_int_equal(merged_count("a"), HOSTS * 7);
+    assert_contains(run_trawl(0, "status a")->output, "a is finished");
+    assert_contains(run_trawl(0, "why a http://h3.example:{port}/p/6")->output, "200");
+}
+
+SCENARIO(a_page_is_not_kept_while_its_links_are_not_in_redis) {
+    redis_start("");
+    serve("/", .hold = true, .body = "<a href=/next>next</a>");
+    serve_html("/next", "next");
+    process *node = start_node("out", "-v {site}/");
+    await(requests_to("/") == 1);
+    redis_crash();
+    server_release(scene.site);
+    await(strstr(process_errors_so_far(node), "200 http"));
+    process_signal(node, SIGINT);
+    await_exit(node, 3);
+    assert_contains(node->errors, "did not take the last links");
+    redis_restart();
+    run_trawl(0, "resume out");
+    assert_pages("/ /next");
+}
+
+SCENARIO(a_server_that_lost_the_crawl_stops_its_nodes) {
+    process *node = start_slow_crawl(1000);
+    redis_crash();
+    remove_tree("redis");
+    redis_restart();
+    await_exit(node, 3);
+    assert_contains(node->errors, "no longer has this crawl");
+    assert_contains(run_trawl(1, "resume a")->errors, "does not have the crawl");
+}
+
+SCENARIO(a_server_that_lost_its_latest_writes_stops_its_nodes) {
+    process *node = start_slow_crawl(1000);
+    process_run("cp -r redis earlier");
+    await_more_pages(2 * HOSTS);
+    redis_crash();
+    remove_tree("redis");
+    process_run("mv earlier redis");
+    redis_restart();
+    await_exit(node, 3);
+    assert_contains(node->errors, "has lost its latest writes");
+}
