@@ -33,8 +33,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/entities.cmake)
-include(cmake/scripts.cmake)
-include(cmake/report_page.cmake)
+include(cmake/embedded_files.cmake)
 include(cmake/library.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)

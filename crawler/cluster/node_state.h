@@ -27,6 +27,7 @@ typedef struct {
         SHARD_HELD,
         SHARD_DRAINING,  /* its hosts are finishing what they began */
         SHARD_SETTLING,  /* that work is on its way to the disk and to Redis */
+        SHARD_SETTLED,
         SHARD_RELEASING, /* Redis is being told */
     } stage;
     list holdings;
@@ -75,6 +76,7 @@ struct cluster_node {
     rate_sample rates;
 
     shard_state shard_states[SHARD_COUNT];
+    int64_t trimmed_at_ms;
     table unfinished;
     list finished;
     row_events events;

@@ -4,6 +4,12 @@
 
 #include <sys/param.h>
 
+/* Shards without work are ready to go first. They wait this long for the others, or one node would
+ * fill its quota with them alone. */
+enum {
+    RELEASE_TOGETHER_MS = 1000
+};
+
 typedef struct {
     table_node node;
     pace timing;
@@ -87,6 +93,7 @@ void shards_trim(cluster_node *node, size_t quota) {
             node->shards.first_row[held[i].shard] = 0;
         }
     node->shards.is_recalling = true;
+    node->trimmed_at_ms = clock_monotonic_ms();
 }
 
 static void advance(cluster_node *node, unsigned shard) {
@@ -99,24 +106,26 @@ static void advance(cluster_node *node, unsigned shard) {
     }
     if (state->stage == SHARD_SETTLING && !state->finished_count &&
         outbox_confirmed(&node->box) >= state->news_bytes)
-        state->stage = SHARD_RELEASING;
+        state->stage = SHARD_SETTLED;
 }
 
 size_t shards_advance(cluster_node *node, json_t *release) {
-    size_t unfinished = 0;
-    bool is_recalling = false;
+    size_t counts[SHARD_RELEASING + 1] = {0};
     for (unsigned shard = 0; shard < SHARD_COUNT; shard++) {
-        const shard_state *state = &node->shard_states[shard];
-        if (state->stage <= SHARD_HELD)
-            continue;
         advance(node, shard);
-        unfinished++;
-        is_recalling |= state->stage == SHARD_DRAINING;
+        counts[node->shard_states[shard].stage]++;
+    }
+    node->shards.is_recalling = counts[SHARD_DRAINING] > 0;
+    bool awaits_others = counts[SHARD_DRAINING] + counts[SHARD_SETTLING] &&
+                         clock_monotonic_ms() - node->trimmed_at_ms < RELEASE_TOGETHER_MS;
+    for (unsigned shard = 0; shard < SHARD_COUNT; shard++) {
+        shard_state *state = &node->shard_states[shard];
+        if (state->stage == SHARD_SETTLED && !awaits_others)
+            state->stage = SHARD_RELEASING;
         if (state->stage == SHARD_RELEASING)
             json_array_append_new(release, json_integer(shard));
     }
-    node->shards.is_recalling = is_recalling;
-    return unfinished;
+    return SHARD_COUNT - counts[SHARD_FOREIGN] - counts[SHARD_HELD];
 }
 
 void shards_confirm_release(cluster_node *node) {

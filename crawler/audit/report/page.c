@@ -4,7 +4,7 @@
 
 #include "crawler/audit/report/sections.h"
 
-/* cmake/report_page.cmake makes these from the files in page/. */
+/* cmake/embedded_files.cmake makes these from the files in page/. */
 static const unsigned char template[] = {
 #include "report_template.inc"
 };
