@@ -15,6 +15,7 @@ typedef struct {
     size_t count, capacity;
     capture_index index;
     json_t *manifest;
+    uint32_t main_page_depth;
     buffer text;
 } package;
 
@@ -84,7 +85,9 @@ static bool list_page(void *context, const collection_entry *entry, problem *err
         json_pack("{s:o, s:o}", "url", json_text(record->url), "ts", json_text(record->fetched_at));
     if (record->title.length)
         json_object_set_new(page, "title", json_text(record->title));
-    if (!json_object_get(all->manifest, "mainPageUrl")) {
+    /* A page's line may come before that of the page that links to it. */
+    if (!json_object_get(all->manifest, "mainPageUrl") || record->depth < all->main_page_depth) {
+        all->main_page_depth = record->depth;
         json_object_set_new(all->manifest, "title",
                             json_text(record->title.length ? record->title : record->url));
         json_object_set_new(all->manifest, "mainPageUrl", json_text(record->url));
