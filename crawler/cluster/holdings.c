@@ -126,11 +126,11 @@ void holdings_acknowledge(cluster_node *node) {
 }
 
 void holdings_give_back(cluster_node *node, shard_state *shard) {
-    while (shard->holdings.count) {
-        holding *item = CONTAINER_OF(shard->holdings.first, holding, in_line);
+    for (list_node *first; (first = list_pop(&shard->holdings));) {
+        holding *item = CONTAINER_OF(first, holding, in_line);
         url_row row = {.id = item->id, .depth = item->depth, .flags = item->flags};
         ledger_give_back(node->commons->book, &row, item->by_fingerprint.key);
-        let_go(node, item);
+        table_remove(&node->unfinished, &item->by_fingerprint);
         free(item);
     }
 }

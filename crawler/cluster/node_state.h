@@ -25,8 +25,8 @@ typedef struct {
     enum {
         SHARD_FOREIGN,
         SHARD_HELD,
-        SHARD_DRAINING,  /* its hosts are finishing what they began */
-        SHARD_SETTLING,  /* that work is on its way to the disk and to Redis */
+        SHARD_DRAINING, /* its hosts are finishing what they began */
+        SHARD_SETTLING, /* that work is on its way to the disk and to Redis */
         SHARD_SETTLED,
         SHARD_RELEASING, /* Redis is being told */
     } stage;

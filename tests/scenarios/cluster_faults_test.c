@@ -36,6 +36,22 @@ SCENARIO(a_killed_node_loses_no_url_and_may_come_back) {
     assert_in_range(requests_to("/p/*"), ALL_PAGES, ALL_PAGES + TWO_SECONDS_OF_WORK);
 }
 
+SCENARIO(check_and_report_read_the_folders_as_one_crawl) {
+    serve("h5.example/p/4", .status = 404);
+    process *first = start_slow_crawl(7);
+    await_more_pages(2 * HOSTS);
+    process_signal(first, SIGINT);
+    await_exit(first, 3);
+    await_exit(start_node("b", ""), 0);
+    int requests = requests_to("*");
+    const process *check = run_trawl(4, "check a b");
+    assert_contains(check->output, "h5.example");
+    assert_requests("*", requests);
+    run_trawl(0, "report a b -o report.html");
+    for (int i = 0; i < HOSTS; i++)
+        assert_contains(file_text("report.html"), formatted("h%d.example", i));
+}
+
 SCENARIO(a_node_paused_past_its_lease_sends_nothing_more) {
     process *first = start_slow_crawl(PAGES);
     await_more_pages(6 * HOSTS);
