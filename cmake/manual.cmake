@@ -1,4 +1,7 @@
 # The man page and the shells' completions, which a small program writes from the library's tables.
+if(TRAWL_SANITIZE)
+  return() # such a build is never installed
+endif()
 if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
   message(STATUS "No man page or completions: set CMAKE_CROSSCOMPILING_EMULATOR to make them")
   return()
