@@ -3,12 +3,14 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "storage/folder_writer.h"
 
 enum {
     COMMIT_INTERVAL_MS = 1000,
+    HURRIED_INTERVAL_MS = 50,
     /* Entries gather for this long, or until they hold this many bytes, to share one wake-up. */
     GATHER_MS = 20,
     GATHER_BYTES = 1 << 20,
@@ -50,7 +52,7 @@ struct journal {
     uint64_t gathered; /* bytes in `entries` and in their captures */
     uint64_t mark, awaited_mark, durable_mark;
     size_t waiters;
-    bool closing, failed;
+    bool hurried, closing, failed;
 };
 
 static int64_t monotonic_ms(void) {
@@ -119,13 +121,13 @@ static bool wait_until(journal *log, int64_t deadline_ms) {
 
 /* `commit_due_ms` is 0 while there is nothing to commit. */
 static void wait_for_work(journal *log, int64_t commit_due_ms) {
-    while (!log->gathered && !is_urgent(log))
+    while (!log->gathered && !log->hurried && !is_urgent(log))
         if (!commit_due_ms)
             pthread_cond_wait(&log->wanted, &log->lock);
         else if (!wait_until(log, commit_due_ms))
             return;
     int64_t deadline_ms = monotonic_ms() + GATHER_MS;
-    while (log->gathered < GATHER_BYTES && !log->waiters && !is_urgent(log))
+    while (log->gathered < GATHER_BYTES && !log->waiters && !log->hurried && !is_urgent(log))
         if (!wait_until(log, deadline_ms))
             return;
 }
@@ -134,7 +136,7 @@ static void wait_for_work(journal *log, int64_t commit_due_ms) {
 typedef struct {
     buffer entries;
     uint64_t bytes, mark;
-    bool healthy, urgent, last;
+    bool healthy, hurried, urgent, last;
 } shift;
 
 static void take_shift(journal *log, int64_t commit_due_ms, shift *work) {
@@ -142,10 +144,16 @@ static void take_shift(journal *log, int64_t commit_due_ms, shift *work) {
     buffer_recycle(&empty);
     pthread_mutex_lock(&log->lock);
     wait_for_work(log, commit_due_ms);
-    *work =
-        (shift){log->entries, log->gathered, log->mark, !log->failed, is_urgent(log), log->closing};
+    *work = (shift){.entries = log->entries,
+                    .bytes = log->gathered,
+                    .mark = log->mark,
+                    .healthy = !log->failed,
+                    .hurried = log->hurried,
+                    .urgent = is_urgent(log),
+                    .last = log->closing};
     log->entries = empty;
     log->gathered = 0;
+    log->hurried = false;
     pthread_mutex_unlock(&log->lock);
 }
 
@@ -193,14 +201,17 @@ static void fail(journal *log) {
 static void *run_journal(void *context) {
     journal *log = context;
     shift work = {0};
-    int64_t commit_due_ms = 0;
+    int64_t commit_due_ms = 0, committed_ms = 0;
     while (!work.last) {
         take_shift(log, commit_due_ms, &work);
         if (!commit_due_ms)
             commit_due_ms = monotonic_ms() + COMMIT_INTERVAL_MS;
+        if (work.hurried)
+            commit_due_ms = MIN(commit_due_ms, committed_ms + HURRIED_INTERVAL_MS);
         write_shift(log, &work);
         if (!work.healthy || work.urgent || log->is_stream || monotonic_ms() >= commit_due_ms) {
             commit_due_ms = 0;
+            committed_ms = monotonic_ms();
             if (log->writer && !(work.healthy && commit(log, work.mark)))
                 fail(log);
         }
@@ -345,7 +356,7 @@ uint64_t journal_mark(journal *log) {
 
 void journal_hurry(journal *log) {
     pthread_mutex_lock(&log->lock);
-    log->awaited_mark = log->mark;
+    log->hurried = log->mark > log->durable_mark;
     pthread_cond_signal(&log->wanted);
     pthread_mutex_unlock(&log->lock);
 }

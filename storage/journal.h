@@ -61,7 +61,7 @@ uint64_t journal_backlog(const journal *log);
 void journal_wait(journal *log, uint64_t bytes);
 /* The mark of the latest call. */
 uint64_t journal_mark(journal *log);
-/* Asks for all so far to be committed soon, and does not wait. */
+/* Asks for all so far to be committed soon, and does not wait. Commits stay 50 ms apart. */
 void journal_hurry(journal *log);
 /* Waits until all so far is durable. False if the journal has failed. */
 bool journal_sync(journal *log);

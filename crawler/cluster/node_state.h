@@ -69,7 +69,7 @@ struct cluster_node {
     bool is_closing, is_leaving, is_asking, was_leave_sent, is_hastened, had_reply,
         has_said_unseeded;
     loop_timer next_turn, patience;
-    int64_t turn, answered_turn, patient_since_turn, sent_at_ms, started_ms, hurried_at_ms;
+    int64_t turn, answered_turn, patient_since_turn, sent_at_ms, started_ms;
     int64_t away_since_ms; /* 0 while Redis answers */
     bool has_said_away;
     size_t news_sent, starts;

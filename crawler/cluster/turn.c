@@ -13,7 +13,6 @@ enum {
     IN_TOUCH_MS = 1000,
     /* The lease ends this much sooner here than in Redis, for a reactor's tick and clock drift. */
     LEASE_MARGIN_MS = 500,
-    HURRY_EVERY_MS = 50,
     SAY_AWAY_AFTER_MS = 400,
     SAY_UNSEEDED_AFTER_MS = 5000,
     RATE_PERIOD_MS = 1000
@@ -86,15 +85,6 @@ static json_t *describe_node(cluster_node *node) {
                      (json_int_t)node->starts);
 }
 
-/* The usual second between commits would hold up a handover, a host's window, or the end. */
-static void hurry_journal(cluster_node *node) {
-    int64_t now_ms = clock_monotonic_ms();
-    if (node->is_closing || !node->finished.count || now_ms - node->hurried_at_ms < HURRY_EVERY_MS)
-        return;
-    node->hurried_at_ms = now_ms;
-    journal_hurry(node->commons->log);
-}
-
 static void send_turn(cluster_node *node) {
     /* In this order: work ends only after its events and its links are posted. */
     int64_t open_work = node_open_work(node);
@@ -105,8 +95,10 @@ static void send_turn(cluster_node *node) {
     span texts[] = {outbox_peek(&node->box), buffer_span(&node->acknowledgements)};
     node->news_sent = texts[0].length;
     bool has_said_all = outbox_confirmed(&node->box) + node->news_sent == outbox_posted(&node->box);
-    if (handovers || (!open_work && !node->news_sent))
-        hurry_journal(node);
+    /* The usual second between commits would hold up a handover, a host's window, or the end. */
+    if (!node->is_closing && node->finished.count &&
+        (handovers || (!open_work && !node->news_sent)))
+        journal_hurry(node->commons->log);
     if (node->standing == NODE_FENCED && !handovers && !node->is_closing)
         node->standing = NODE_JOINING;
 

@@ -46,6 +46,9 @@ static void throttle(visit *item) {
         pace_throttle(&owner->timing, item->started_ms, now_ms, asked_ms);
     item->was_refused = true;
     host_note_pace(owner);
+    /* A crawl that is killed and resumed at once must still know of it. */
+    if (asked_ms > 0)
+        journal_hurry(commons->log);
     counter_add(commons->counts, COUNTER_THROTTLED, 1);
     job_say(commons->job, TRAWL_DETAIL, "%s answered %d; it gets a rest of %" PRId64 " ms",
             owner->name, response->status, owner->timing.paused_until_ms - now_ms);

@@ -10,7 +10,7 @@
 
 typedef struct {
     _Atomic uint64_t mark;
-    atomic_uint failures, drains, disk_calls;
+    atomic_uint failures, drains, commits, disk_calls;
     atomic_int fault;
     buffer output;
 } witness;
@@ -24,6 +24,7 @@ static void on_drained(void *context) {
 }
 
 static void on_committed(void *context, uint64_t mark) {
+    ((witness *)context)->commits++;
     ((witness *)context)->mark = mark;
 }
 
@@ -180,6 +181,21 @@ static void commits_come_unasked_and_only_after_news(void **state) {
     folder_close(crawl);
 }
 
+static void hurrying_brings_at_most_twenty_commits_a_second(void **state) {
+    witness seen = {0};
+    problem error;
+    folder *crawl = folder_create(*state, NULL, 0, NULL, 0, &error);
+    journal *log = open_watched(crawl, &seen);
+    int64_t began_ms = monotonic_ms();
+    for (; seen.commits <= 10; sleep_ms(1)) {
+        journal_note(log, "name", "value");
+        journal_hurry(log);
+    }
+    assert_in_range(monotonic_ms() - began_ms, 10 * 50, INT32_MAX);
+    assert_true(journal_close(log, &error));
+    folder_close(crawl);
+}
+
 static void a_failure_is_told_once_and_drops_the_rest(void **state) {
     witness seen = {0};
     const disk seam = {on_disk_call, &seen, NULL};
@@ -238,6 +254,7 @@ int main(void) {
         folder_test(each_url_ends_in_its_last_state),
         folder_test(many_rows_arrive_in_order_beside_other_callers),
         folder_test(commits_come_unasked_and_only_after_news),
+        folder_test(hurrying_brings_at_most_twenty_commits_a_second),
         folder_test(a_failure_is_told_once_and_drops_the_rest),
         folder_test(a_row_out_of_turn_is_refused),
         cmocka_unit_test(a_stream_gets_lines_alone),
