@@ -243,10 +243,10 @@ static void scan_html(scanner *scan, span html) {
     finder->requisites = scan->flags & SCAN_REQUISITES;
     html_tokenizer tokenizer = html_tokenizer_of(html);
     tokenizer.xhtml = scan->page->xhtml;
+    skim_method method = scan->flags ? SKIM_NONE : html_best_skim();
     for (html_token token; !scan->start_again && html_next(&tokenizer, &token);) {
         read_token(scan, &token);
-        if (!scan->flags)
-            html_skim(&tokenizer);
+        html_skim(&tokenizer, method);
     }
     close_anchor(scan);
 }

@@ -1,64 +1,10 @@
 /* A tag ends at its first ">", unless that is inside quotes. So as long as "<" and ">" alternate
  * and no ">" can be inside quotes, every "<" starts a token, and its first letters say whether the
- * token matters. Both conditions are tested on bit masks, with one bit for each byte. */
+ * token matters. All of this is tested on bit masks, with one bit for each byte. */
 #include "parse/html/skim.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-
-enum {
-    BLOCK = 64,
-    LOOK_AHEAD = 4,
-    SIEVE_BITS = 10
-};
-
-/* Five bits of each byte tell letters apart in either case. A false match only costs time. */
-#define SIEVE(a, b, c)                                                                             \
-    ((uint32_t)((uint32_t)(((a)&31) | ((b)&31) << 8 | ((c)&31) << 16) * 0x9e3779b1u) >>            \
-     (32 - SIEVE_BITS))
-
-static const bool sieve[1 << SIEVE_BITS] = {
-    [SIEVE('a', 'r', 'e')] = true, [SIEVE('b', 'a', 's')] = true, [SIEVE('f', 'r', 'a')] = true,
-    [SIEVE('i', 'f', 'r')] = true, [SIEVE('l', 'i', 'n')] = true, [SIEVE('m', 'a', 't')] = true,
-    [SIEVE('m', 'e', 't')] = true, [SIEVE('n', 'o', 'e')] = true, [SIEVE('n', 'o', 'f')] = true,
-    [SIEVE('p', 'l', 'a')] = true, [SIEVE('s', 'c', 'r')] = true, [SIEVE('s', 't', 'y')] = true,
-    [SIEVE('s', 'v', 'g')] = true, [SIEVE('t', 'e', 'm')] = true, [SIEVE('t', 'e', 'x')] = true,
-    [SIEVE('t', 'i', 't')] = true, [SIEVE('x', 'm', 'p')] = true, [SIEVE('/', 't', 'e')] = true,
-};
-
-/* `name` follows a "<". Each byte that can end a name is below "A". */
-static inline bool may_matter(const char *name) {
-    return sieve[SIEVE(name[0], name[1], name[2])] | (name[0] == '!') |
-           (((name[0] | ' ') == 'a') & (name[1] < 'A'));
-}
-
-typedef struct {
-    uint64_t opens, closes, double_quotes, single_quotes;
-    uint64_t before_value; /* "=" and white space: only after these can a quote open a value */
-} block_masks;
-
-static inline __m128i equal(__m128i bytes, char wanted) {
-    return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted));
-}
-
-static inline uint64_t bits(__m128i matches, unsigned shift) {
-    return (uint64_t)(unsigned)_mm_movemask_epi8(matches) << shift;
-}
-
-static inline block_masks classify(const char *block) {
-    block_masks masks = {0};
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < BLOCK; i += 16) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)(block + i));
-        __m128i blank = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(' ')), bytes);
-        masks.opens |= bits(equal(bytes, '<'), i);
-        masks.closes |= bits(equal(bytes, '>'), i);
-        masks.double_quotes |= bits(equal(bytes, '"'), i);
-        masks.single_quotes |= bits(equal(bytes, '\''), i);
-        masks.before_value |= bits(_mm_or_si128(equal(bytes, '='), blank), i);
-    }
-    return masks;
-}
+#ifdef __x86_64__
+#include "parse/html/block_masks.h"
 
 /* For each of `starts`, which are among `stops`, the next stop: an addition's carry runs up to it.
  */
@@ -85,29 +31,53 @@ static inline uint64_t find_doubts(const block_masks *masks, carries *carry) {
     return (quoted & masks->closes) | (in_tag & masks->opens);
 }
 
-void html_skim(html_tokenizer *tokenizer) {
-    if (tokenizer->mode != HTML_DATA || tokenizer->foreign_depth)
-        return;
+/* The first "<" that may matter, or else the last one that is beyond doubt. */
+__attribute__((always_inline)) static inline const char *
+skim(const char *at, const char *end, block_masks (*classify)(const char *block)) {
     carries carry = {0};
-    const char *last_open = tokenizer->at;
-    for (const char *block = last_open; tokenizer->end - block >= BLOCK + LOOK_AHEAD;
-         block += BLOCK) {
+    const char *last_block = at;
+    uint64_t last_opens = 1;
+    for (const char *block = at; end - block >= BLOCK + LOOK_AHEAD; block += BLOCK) {
         block_masks masks = classify(block);
         uint64_t doubts = find_doubts(&masks, &carry);
-        for (uint64_t opens = masks.opens & ((doubts & -doubts) - 1); opens; opens &= opens - 1) {
-            last_open = block + __builtin_ctzll(opens);
-            if (may_matter(last_open + 1)) {
-                tokenizer->at = last_open;
-                return;
-            }
-        }
+        uint64_t opens = masks.opens & ((doubts & -doubts) - 1);
+        if (opens & masks.before_name)
+            return block + __builtin_ctzll(opens & masks.before_name);
+        last_block = opens ? block : last_block;
+        last_opens = opens ? opens : last_opens;
         if (doubts)
             break;
     }
-    tokenizer->at = last_open;
+    return last_block + (BLOCK - 1 - __builtin_clzll(last_opens));
+}
+
+AVX2 static const char *skim_avx2(const char *at, const char *end) {
+    return skim(at, end, classify_avx2);
+}
+
+AVX512 static const char *skim_avx512(const char *at, const char *end) {
+    return skim(at, end, classify_avx512);
+}
+
+skim_method html_best_skim(void) {
+    if (!__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("avx2"))
+        return SKIM_NONE;
+    /* The earlier CPUs with AVX-512, which lack VBMI2, slow their clock to run it. */
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2") ? SKIM_AVX512
+                                                                                       : SKIM_AVX2;
+}
+
+void html_skim(html_tokenizer *tokenizer, skim_method method) {
+    if (method != SKIM_NONE && tokenizer->mode == HTML_DATA && !tokenizer->foreign_depth)
+        tokenizer->at =
+            (method == SKIM_AVX512 ? skim_avx512 : skim_avx2)(tokenizer->at, tokenizer->end);
 }
 #else
-void html_skim(html_tokenizer *tokenizer) {
-    (void)tokenizer;
+skim_method html_best_skim(void) {
+    return SKIM_NONE;
+}
+
+void html_skim(html_tokenizer *tokenizer, skim_method method) {
+    (void)tokenizer, (void)method;
 }
 #endif

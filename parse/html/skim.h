@@ -4,8 +4,17 @@
 #define PARSE_HTML_SKIM_H
 #include "parse/html/tokenizer.h"
 
+typedef enum {
+    SKIM_NONE,
+    SKIM_AVX2,
+    SKIM_AVX512
+} skim_method;
+
+/* The fastest that this CPU has. It has those before it too. */
+skim_method html_best_skim(void);
+
 /* Call between tokens. It may drop text and tags, but never <a>, <area>, <base>, <frame>, <link>,
  * <meta>, a template's tags, or an element that changes how the rest is tokenized. Whatever it is
- * unsure of it leaves to the tokenizer, and without SSE2 that is everything. */
-void html_skim(html_tokenizer *tokenizer);
+ * unsure of it leaves to the tokenizer. */
+void html_skim(html_tokenizer *tokenizer, skim_method method);
 #endif

@@ -25,10 +25,9 @@ static bool matters_to_page_links(const html_tokenizer *tokenizer, const html_to
              tag == TAG_LINK || tag == TAG_META || tag == TAG_SVG || tag == TAG_MATH));
 }
 
-static const char *next_that_matters(html_tokenizer *tokenizer, bool skims) {
+static const char *next_that_matters(html_tokenizer *tokenizer, skim_method method) {
     for (html_token token;;) {
-        if (skims)
-            html_skim(tokenizer);
+        html_skim(tokenizer, method);
         if (!html_next(tokenizer, &token))
             return NULL;
         if (matters_to_page_links(tokenizer, &token))
@@ -36,11 +35,11 @@ static const char *next_that_matters(html_tokenizer *tokenizer, bool skims) {
     }
 }
 
-static void require_skimming_to_agree(span html) {
+static void require_skimming_to_agree(span html, skim_method method) {
     html_tokenizer thorough = html_tokenizer_of(html), skimming = thorough;
     for (const char *found = ""; found;) {
-        found = next_that_matters(&thorough, false);
-        FUZZ_REQUIRE(found == next_that_matters(&skimming, true));
+        found = next_that_matters(&thorough, SKIM_NONE);
+        FUZZ_REQUIRE(found == next_that_matters(&skimming, method));
     }
 }
 
@@ -59,7 +58,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         html_finder_read(&finder, &token);
     }
     html_finder_free(&finder);
-    require_skimming_to_agree(html);
+    for (skim_method method = SKIM_AVX2; method <= html_best_skim(); method++)
+        require_skimming_to_agree(html, method);
 
     document *page = document_new();
     document_load(page,

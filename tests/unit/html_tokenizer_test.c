@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "parse/html/scan.h"
+#include "parse/html/skim.h"
 #include "parse/html/text.h"
 #include "tests/support/cases.h"
 #include "tests/support/check.h"
@@ -191,12 +192,44 @@ static void vector_and_portable_scans_agree(void **state) {
     }
 }
 
+/* Where skimming ends in `markup`, when that stands `offset` bytes in, among dull tags. */
+static size_t skim_to(const char *markup, size_t offset, skim_method method) {
+    buffer html = {0};
+    buffer_printf(&html, "%*s%s%200s<div>%200s", (int)offset, "", markup, "", "");
+    html_tokenizer tokenizer = html_tokenizer_of(buffer_span(&html));
+    html_skim(&tokenizer, method);
+    size_t end = (size_t)(tokenizer.at - html.data);
+    buffer_free(&html);
+    return end;
+}
+
+static void each_skim_stops_at_what_matters_and_passes_the_rest(void **state) {
+    (void)state;
+    static const char *const stops[] = {
+        "<a>",      "<A\n>",   "<area>",     "<BASE>",     "<frame>",     "<iframe>",
+        "<link>",   "<math>",  "<meta>",     "<noembed>",  "<noframes>",  "<plaintext>",
+        "<Script>", "<style>", "<svg>",      "<template>", "</template>", "<textarea>",
+        "<title>",  "<xmp>",   "<!-- a -->", "<b c='>'>"};
+    const char *dull = "<li><p class='a'><span><strong></a></div><table><td><img src=\"b\"><pre>";
+    if (html_best_skim() == SKIM_NONE) {
+        print_message("This CPU has no AVX2, so nothing is skimmed.\n");
+        skip();
+    }
+    for (skim_method method = SKIM_AVX2; method <= html_best_skim(); method++)
+        for (size_t offset = 0; offset < 130; offset++) {
+            for (size_t i = 0; i < COUNT_OF(stops); i++)
+                assert_int_equal(skim_to(stops[i], offset, method), offset);
+            assert_int_equal(skim_to(dull, offset, method), offset + strlen(dull) + 200);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passes_the_html5lib_cases),
         cmocka_unit_test(knows_exactly_the_named_references),
         cmocka_unit_test(numbers_every_tag_and_no_other),
         cmocka_unit_test(vector_and_portable_scans_agree),
+        cmocka_unit_test(each_skim_stops_at_what_matters_and_passes_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
