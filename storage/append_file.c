@@ -11,7 +11,8 @@
 enum {
     HASHED_TAIL = 4096,
     WRITE_SIZE = 256 << 10,
-    WRITEBACK_SIZE = 4 << 20
+    WRITEBACK_SIZE = 4 << 20,
+    KEPT_IN_CACHE = 16 << 20
 };
 
 static bool hash_tail(int fd, const char *path, uint64_t length, uint64_t *out, problem *error) {
@@ -119,6 +120,9 @@ bool append_file_sync(append_file *file, problem *error) {
         !hash_tail(file->fd, file->path.text, now.length, &now.tail_hash, error))
         return false;
     file->synced = now;
+    /* A long crawl would otherwise push all else out of the page cache. Only a hint. */
+    if (now.length > KEPT_IN_CACHE)
+        posix_fadvise(file->fd, 0, (off_t)(now.length - KEPT_IN_CACHE), POSIX_FADV_DONTNEED);
     return true;
 }
 
