@@ -5,6 +5,8 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
+#include "reactor/http.h"
+
 enum {
     OWN_DESCRIPTORS = 32,
     REACTOR_DESCRIPTORS = 8,
@@ -41,8 +43,9 @@ sizing sizing_choose(trawl *job) {
     int64_t wanted =
         MAX(options->concurrency * CONNECTIONS_PER_SLOT, FEWEST_CONNECTIONS * reactors);
     /* Each of libcurl's multi handles takes two descriptors of its own. */
-    int64_t limit = raise_descriptor_limit(reserved + wanted + wanted / 31 + 1);
-    int64_t connections = MAX((limit - reserved) * 31 / 32, reactors);
+    const int64_t shard = HTTP_CONNECTIONS_A_SHARD;
+    int64_t limit = raise_descriptor_limit(reserved + wanted * (shard + 2) / shard + 1);
+    int64_t connections = MAX((limit - reserved) * shard / (shard + 2), reactors);
 
     sizing chosen = {.concurrency = MIN(options->concurrency, MAX(connections * 3 / 4, 1)),
                      .connections = (size_t)(connections / reactors),

@@ -15,7 +15,7 @@ enum {
     HTTP_MAX_HEAD = 256 * 1024,
     HTTP_DETAIL_SIZE = 200,
     /* Beside its connections, a client holds two descriptors for every so many that it may open. */
-    HTTP_CONNECTIONS_A_SHARD = 128
+    HTTP_CONNECTIONS_A_SHARD = 64
 };
 
 typedef struct http_client http_client;

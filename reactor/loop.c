@@ -13,8 +13,9 @@
 
 #include "parse/base/memory.h"
 
+/* Few, so that a turn's pages are still in the CPU's cache when the workers get them. */
 enum {
-    EVENTS_A_TURN = 256
+    EVENTS_A_TURN = 32
 };
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
 
 struct loop {
     int epoll_fd;
-    bool running, stopping;
+    bool running, stopping, is_behind;
     pthread_t owner;
     int64_t now_ms;
     void (*turn_end)(void *context);
@@ -270,6 +271,7 @@ static void take_turn(loop *reactor) {
     struct epoll_event events[EVENTS_A_TURN];
     int count = epoll_wait(reactor->epoll_fd, events, EVENTS_A_TURN, sleep_ms(reactor));
     reactor->now_ms = clock_monotonic_ms();
+    reactor->is_behind = count == EVENTS_A_TURN;
     for (int i = 0; i < count; i++)
         dispatch(reactor, &events[i]);
     fire_timers(reactor);
@@ -308,6 +310,10 @@ void loop_stop(loop *reactor) {
 
 int64_t loop_now_ms(const loop *reactor) {
     return reactor->now_ms;
+}
+
+bool loop_is_behind(const loop *reactor) {
+    return reactor->is_behind;
 }
 
 void loop_on_turn_end(loop *reactor, void (*hook)(void *context), void *context) {

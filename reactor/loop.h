@@ -49,6 +49,8 @@ void loop_run(loop *reactor);
 void loop_stop(loop *reactor);
 /* The time at which this turn of the loop woke. */
 int64_t loop_now_ms(const loop *reactor);
+/* Whether more descriptors may be ready than this turn took on. */
+bool loop_is_behind(const loop *reactor);
 /* Calls `hook` at the end of each turn, before the loop sleeps: the place to flush batches. */
 void loop_on_turn_end(loop *reactor, void (*hook)(void *context), void *context);
 

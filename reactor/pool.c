@@ -41,6 +41,8 @@ static void *work(void *context) {
     char name[16];
     snprintf(name, sizeof name, "trawl-work-%u", self->index % 10000);
     pthread_setname_np(pthread_self(), name);
+    /* So that a worker does not take the core from the reactor that has just woken it. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     for (pool_job *job; (job = take_job(self->owner));)
         job->run(job, self->index);
     return NULL;

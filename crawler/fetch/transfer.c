@@ -138,10 +138,12 @@ static visit *close_transfer(transfer *running) {
 static void on_done(http_exchange *exchange) {
     bool counts = !exchange->may_send || holds_lease(exchange);
     visit *item = close_transfer(transfer_of(exchange));
+    host *owner = item->owner;
     if (counts)
         outcome_apply(item);
     else
         visit_retry(item, 0);
+    dispatch_again(owner);
 }
 
 static void add_condition(transfer *running, buffer *line, const char *name, const buffer *value) {

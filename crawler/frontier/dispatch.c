@@ -17,8 +17,11 @@ enum {
     IN_TOUCH_AGAIN_MS = 20
 };
 enum {
-    STEPS_PER_TURN = 256,
+    STEPS_PER_TURN = 64,
+    /* While replies wait to be read, more requests would only take memory and make all late. */
+    STEPS_WHEN_BEHIND = 2,
     FRESH_HOST_EVERY = 16,
+    LONGEST_STREAK = 8,
     PROBE_EVERY_MS = 500,
     BUSY_PERCENT = 90
 };
@@ -95,24 +98,33 @@ static bool is_out_of_touch(frontier *part) {
     return true;
 }
 
+/* Returns what kept the host from taking a step, if anything did. */
+static counter_id try_step(frontier *part, host *next) {
+    counter_id limit = check_backlog(part);
+    if (limit != NO_LIMIT)
+        return limit;
+    if (!reserve_slot(part))
+        return COUNTER_LIMITED_BY_CONCURRENCY_MS;
+    host_step(next);
+    part->commons->slots_in_use--;
+    return NO_LIMIT;
+}
+
 /* Steps hosts until `most_slots` are in use here, or something else is the limit. */
 static counter_id dispatch(frontier *part, size_t most_slots) {
-    for (unsigned steps = 0; steps < STEPS_PER_TURN; steps++) {
+    unsigned most_steps = loop_is_behind(part->reactor) ? STEPS_WHEN_BEHIND : STEPS_PER_TURN;
+    for (unsigned steps = 0; steps < most_steps; steps++) {
         list *line = next_in_line(part);
         if (!line || part->slots_in_use >= most_slots || is_out_of_touch(part)) {
             set_wants_slots(part, false);
             return hosts_busy_count(part) ? COUNTER_LIMITED_BY_POLITENESS_MS : NO_LIMIT;
         }
-        counter_id limit = check_backlog(part);
-        if (limit == NO_LIMIT && !reserve_slot(part))
-            limit = COUNTER_LIMITED_BY_CONCURRENCY_MS;
+        counter_id limit = try_step(part, CONTAINER_OF(line->first, host, in_line));
         if (limit != NO_LIMIT) {
             if (part->is_backed_up || part->commons->reactors > 1)
                 look_again(part, LOOK_AGAIN_MS);
             return limit;
         }
-        host_step(CONTAINER_OF(line->first, host, in_line));
-        part->commons->slots_in_use--;
     }
     look_again(part, 0);
     return COUNTER_LIMITED_BY_REACTOR_MS;
@@ -125,6 +137,22 @@ void dispatch_turn(frontier *part) {
     if (part->hosts.starved.count && budget_has_tickets(part->commons->limits))
         host_wake(CONTAINER_OF(part->hosts.starved.first, host, in_line));
     part->limited_by = outage_is_on(part->commons->network) ? NO_LIMIT : dispatch(part, SIZE_MAX);
+}
+
+static bool may_pass_the_line(host *served) {
+    const frontier *part = served->owner;
+    const crawl_commons *commons = part->commons;
+    int64_t in_line = (int64_t)(part->hosts.ready.count + part->hosts.fresh.count);
+    return in_line * commons->reactors <= commons->concurrency - commons->slots_in_use &&
+           (in_line == 1 || ++served->streak % LONGEST_STREAK != 0);
+}
+
+void dispatch_again(host *served) {
+    frontier *part = served->owner;
+    if (served->line == &part->hosts.ready && !part->is_closing && may_pass_the_line(served) &&
+        ending_get(part->commons->end) == ENDING_NONE && !outage_is_on(part->commons->network) &&
+        !is_out_of_touch(part))
+        try_step(part, served);
 }
 
 static void sample_limit(frontier *part, int64_t now_ms) {

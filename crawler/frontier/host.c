@@ -108,6 +108,9 @@ void host_wake(host *owner) {
     if (owner->queue.count || owner->waiting.count) {
         list *line = owner->is_started ? &part->hosts.ready : &part->hosts.fresh;
         set_idle(owner, false);
+        /* The end of one of its fetches will wake it again. */
+        if (owner->in_flight >= (size_t)host_options(owner)->per_host)
+            line = NULL;
         if (owner->line != line)
             host_line_up(owner, line);
         return;

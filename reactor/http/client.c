@@ -7,7 +7,8 @@
 enum {
     MAX_SHARDS = 1024,
     /* More at once would keep the loop from its sockets for too long. */
-    LAUNCHES_A_TURN = 256
+    LAUNCHES_A_TURN = 256,
+    LIKELY_FULL_READ = 12 << 10 /* most of the smallest receive buffer */
 };
 
 static http_transfer *transfer_at(list_node *node) {
@@ -105,24 +106,22 @@ static void run_shard(http_shard *shard, int fd, int curl_events) {
     curl_multi_socket_action(shard->multi, fd, curl_events, &running);
 }
 
-static void finish_transfers(http_shard *shard) {
+/* Returns whether any had ended. */
+static bool finish_transfers(http_shard *shard) {
     int left;
+    bool any = false;
     for (const CURLMsg *message; (message = curl_multi_info_read(shard->multi, &left));) {
+        any = true;
         char *transfer;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
         client_finish((http_transfer *)(void *)transfer, message->data.result);
     }
+    return any;
 }
 
 static void on_shard_timer(loop_timer *timer) {
     http_shard *shard = CONTAINER_OF(timer, http_shard, timer);
     run_shard(shard, CURL_SOCKET_TIMEOUT, 0);
-    finish_transfers(shard);
-}
-
-static void on_socket_ready(void *context, uint64_t host_hash, int fd, int curl_events) {
-    http_shard *shard = shard_of(context, host_hash);
-    run_shard(shard, fd, curl_events);
     finish_transfers(shard);
 }
 
@@ -238,6 +237,24 @@ static void launch(http_client *client, http_transfer *transfer) {
 static bool is_over_rate(const http_client *client) {
     return client->settings.rate &&
            rate_ready_ms(client->settings.rate) > loop_now_ms(client->reactor);
+}
+
+static bool on_socket_ready(void *context, uint64_t host_hash, int fd, int curl_events) {
+    http_client *client = context;
+    http_shard *shard = shard_of(client, host_hash);
+    uint64_t received = client->received;
+    size_t queued = client->queued.count;
+    run_shard(shard, fd, curl_events);
+    if (!finish_transfers(shard))
+        return client->received - received >= LIKELY_FULL_READ;
+    /* A transfer that follows on the freed connection finds all it needs in the CPU's cache. */
+    list_node *follower = client->queued.count > queued ? client->queued.last : NULL;
+    if (follower && !client->settings.rate && !sockets_unwanted(client->sockets) &&
+        sockets_any_idle(client->sockets, &transfer_at(follower)->run.to)) {
+        list_remove(&client->queued, follower);
+        launch(client, transfer_at(follower));
+    }
+    return false;
 }
 
 /* Does what may not be done from within http_start or from one of libcurl's callbacks. */

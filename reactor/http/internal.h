@@ -47,8 +47,8 @@ typedef struct http_transfer {
 
     /* The options that the handle has now, and the memory that it borrows. */
     uint16_t pinned_port;
-    long buffer_size, forbids_reuse, waits_to_multiplex;
-    buffer pin, cookie_line;
+    long buffer_size, connect_timeout_ms, forbids_reuse, waits_to_multiplex;
+    buffer pin, pinned_addresses, cookie_line;
     struct curl_slist pin_nodes[2], *header_nodes;
     size_t header_capacity;
     char message[CURL_ERROR_SIZE];
@@ -63,6 +63,7 @@ struct http_client {
     list spares[2];            /* by `proxied` */
     http_transfer *closers[2]; /* the same; see close_idle */
     size_t racing;             /* transfers that may yet want a socket for each address family */
+    uint64_t received;         /* bytes, over all transfers */
     loop_timer pump;
     size_t shard_count;
     http_shard shards[];

@@ -41,6 +41,10 @@ static void append_number(buffer *out, unsigned number) {
     buffer_push(out, (char)('0' + number % 10));
 }
 
+static span address_bytes(const http_exchange *exchange) {
+    return (span){(const char *)exchange->addresses, exchange->address_count * sizeof(address)};
+}
+
 /* Makes the exchange's addresses the answer for any name, in place of the last exchange's. */
 static void pin_addresses(http_transfer *transfer) {
     const http_exchange *exchange = transfer->run.exchange;
@@ -68,6 +72,14 @@ static void pin_addresses(http_transfer *transfer) {
     nodes[1] = (struct curl_slist){text->data + entry, NULL};
     curl_easy_setopt(transfer->easy, CURLOPT_RESOLVE, entry ? &nodes[0] : &nodes[1]);
     transfer->pinned_port = port;
+    transfer->pinned_addresses.length = 0;
+    buffer_append(&transfer->pinned_addresses, address_bytes(exchange));
+}
+
+static bool is_pinned(const http_transfer *transfer) {
+    return transfer->pinned_port == transfer->run.target.port &&
+           span_equal(buffer_span(&transfer->pinned_addresses),
+                      address_bytes(transfer->run.exchange));
 }
 
 /* "Name;" is curl's way to send an empty value. */
@@ -148,10 +160,15 @@ CURLcode request_prepare(http_transfer *transfer) {
     if (smuggles)
         return CURLE_BAD_FUNCTION_ARGUMENT;
     set_headers(transfer);
-    if (!transfer->proxied)
+    bool reuses = sockets_any_idle(transfer->client->sockets, &transfer->run.to);
+    if (!transfer->proxied && !(reuses && is_pinned(transfer)))
         pin_addresses(transfer);
     set_if_changed(easy, CURLOPT_BUFFERSIZE, &transfer->buffer_size, buffer_size(transfer));
     set_if_changed(easy, CURLOPT_FORBID_REUSE, &transfer->forbids_reuse, exchange->last_for_host);
+    /* libcurl needs this only to share the time out among the addresses, and it would keep the
+     * transfer in a tree of timers to its end. */
+    set_if_changed(easy, CURLOPT_CONNECTTIMEOUT_MS, &transfer->connect_timeout_ms,
+                   reuses ? 0 : (long)transfer->client->settings.connect_timeout_ms);
     CURLcode result = curl_easy_setopt(easy, CURLOPT_USERPWD, exchange->credentials);
     return result ? result : curl_easy_setopt(easy, CURLOPT_URL, exchange->url);
 }

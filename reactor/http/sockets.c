@@ -8,6 +8,7 @@
 
 enum {
     MAX_BUCKETS = 1 << 16,
+    READS_A_TURN = 8,
     PORTIONS_A_WINDOW = 5,
     SMALLEST_WINDOW = 8 * 1024,
     LARGEST_WINDOW = 200 * 1024 /* Linux grants no more unless it tunes the size itself */
@@ -150,12 +151,25 @@ static void hold(http_socket *held) {
     announce(held->table);
 }
 
-static void tell_curl(const http_socket *ready, unsigned events) {
+static bool tell_curl(const http_socket *ready, unsigned events) {
     const socket_listener *listener = &ready->table->listener;
-    listener->ready(listener->context, ready->to.host_hash, ready->fd,
-                    (events & LOOP_READ ? CURL_CSELECT_IN : 0) |
-                        (events & LOOP_WRITE ? CURL_CSELECT_OUT : 0) |
-                        (events & LOOP_ERROR ? CURL_CSELECT_ERR : 0));
+    return listener->ready(listener->context, ready->to.host_hash, ready->fd,
+                           (events & LOOP_READ ? CURL_CSELECT_IN : 0) |
+                               (events & LOOP_WRITE ? CURL_CSELECT_OUT : 0) |
+                               (events & LOOP_ERROR ? CURL_CSELECT_ERR : 0));
+}
+
+/* libcurl reads once for each event, and by the next turn the transfer has left the CPU's cache. */
+static void drain(const http_socket *ready, unsigned events) {
+    const socket_table *table = ready->table;
+    int fd = ready->fd;
+    for (int reads = 1; tell_curl(ready, events) && reads < READS_A_TURN && !table->rate; reads++) {
+        ready = find(table, fd);
+        if (!ready || ready->phase != SOCKET_CONNECTED || ready->wanted != LOOP_READ ||
+            ready->queue)
+            return;
+        events = LOOP_READ;
+    }
 }
 
 static void on_event(loop_watcher *watcher, unsigned events) {
@@ -166,7 +180,7 @@ static void on_event(loop_watcher *watcher, unsigned events) {
         /* Not reading slows the sender. curl_easy_pause would let HTTP/2 pile up in memory. */
         hold(ready);
     } else {
-        tell_curl(ready, events);
+        drain(ready, events);
     }
 }
 

@@ -26,8 +26,8 @@ typedef struct socket_attempts {
 } socket_attempts;
 
 typedef struct {
-    /* libcurl has work on this socket. */
-    void (*ready)(void *context, uint64_t host_hash, int fd, int curl_events);
+    /* libcurl has work on this socket. Returns whether it probably left some unread. */
+    bool (*ready)(void *context, uint64_t host_hash, int fd, int curl_events);
     /* Room was made, or a socket awaits sockets_unwanted or sockets_release_held. */
     void (*changed)(void *context);
     void *context;

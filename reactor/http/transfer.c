@@ -82,6 +82,7 @@ static void on_deadline(loop_timer *timer) {
 
 static void count_received(http_transfer *transfer, size_t bytes) {
     const http_settings *settings = &transfer->client->settings;
+    transfer->client->received += bytes;
     transfer->run.pace_bytes += bytes;
     if (transfer->run.pace_bytes * 1000 / STALL_BYTES_A_SECOND >=
         (uint64_t)settings->stall_timeout_ms)
@@ -270,8 +271,6 @@ http_transfer *transfer_new(http_client *client, bool proxied) {
     curl_easy_setopt(easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, (long)UPLOAD_BUFFER);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, settings->user_agent);
-    /* libcurl shares this time out among the addresses. */
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)settings->connect_timeout_ms);
     set_callbacks(transfer);
     set_tls_options(easy, settings->insecure);
     set_route(transfer);
@@ -284,6 +283,7 @@ void transfer_free(http_transfer *transfer) {
     curl_easy_cleanup(transfer->easy);
     curl_share_cleanup(transfer->names);
     buffer_free(&transfer->pin);
+    buffer_free(&transfer->pinned_addresses);
     buffer_free(&transfer->cookie_line);
     free(transfer->header_nodes);
     free(transfer);
