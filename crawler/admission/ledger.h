@@ -43,8 +43,17 @@ static inline uint64_t row_fingerprint(const url_row *row) {
 bool ledger_add_seed(ledger *book, span location, uint32_t flags);
 /* Adds a URL_VERIFY row, which only --exclude can refuse. */
 void ledger_add_to_verify(ledger *book, span location, uint32_t flags);
-/* Judges the links of `page`. `flags` are added to those of its LINK_PAGE links. */
-void ledger_add_links(ledger *book, const url_row *page, const link_list *links, uint32_t flags);
+
+/* Queued rows that the frontier has not been given yet. They borrow their page and its links. */
+typedef struct {
+    url_row *items;
+    size_t count, capacity;
+} held_rows;
+/* Judges the links of `page`. `flags` are added to those of its LINK_PAGE links. With `held`, a
+ * local frontier gets the new ones only from ledger_release, which empties it. */
+void ledger_add_links(ledger *book, const url_row *page, const link_list *links, uint32_t flags,
+                      held_rows *held);
+void ledger_release(ledger *book, held_rows *held);
 
 typedef enum {
     REDIRECT_NEW,

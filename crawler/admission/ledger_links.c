@@ -13,6 +13,7 @@ typedef struct {
     const url_row *page;
     const link_list *links;
     uint32_t page_link_flags;
+    held_rows *held;
     size_t *candidates; /* indexes of the links that are not plain repeats */
     size_t count, capacity;
 } link_work;
@@ -99,6 +100,17 @@ static bool has_echo(const link_work *work, const url *page) {
     return false;
 }
 
+/* A shared frontier must have the links before their page is committed. */
+static void pass_on(const link_work *work, const url_row *row, const url *link) {
+    held_rows *held = work->held;
+    if (!held || ledger_is_shared(work->book)) {
+        work->book->outlet.deliver(work->book->outlet.context, row, link);
+        return;
+    }
+    held->items = memory_grow(held->items, &held->capacity, held->count + 1, sizeof *row);
+    held->items[held->count++] = *row;
+}
+
 static void enter_candidates(const link_work *work) {
     ledger *book = work->book;
     trap_page page = traps_page(work->page->url, work->page->trail);
@@ -114,18 +126,29 @@ static void enter_candidates(const link_work *work) {
             row.trail = traps_trail(&page, &link);
         if (!(row.flags & URL_UNLISTED && is_a_seed_too(book, &row)) &&
             ledger_enter(book, &row, &link, row_fingerprint(&row)))
-            book->outlet.deliver(book->outlet.context, &row, &link);
+            pass_on(work, &row, &link);
         let_others_in(book, i);
     }
     pthread_mutex_unlock(&book->lock);
 }
 
-void ledger_add_links(ledger *book, const url_row *page, const link_list *links, uint32_t flags) {
-    link_work work = {.book = book, .page = page, .links = links, .page_link_flags = flags};
+void ledger_add_links(ledger *book, const url_row *page, const link_list *links, uint32_t flags,
+                      held_rows *held) {
+    link_work work = {
+        .book = book, .page = page, .links = links, .page_link_flags = flags, .held = held};
     for (size_t first = 0; first < links->count; first += BATCH)
         drop_repeats(&work, first, links->count - first < BATCH ? links->count - first : BATCH);
     if (work.count)
         enter_candidates(&work);
     free(work.candidates);
     counter_add(book->counts, COUNTER_LINKS, (int64_t)links->count);
+}
+
+void ledger_release(ledger *book, held_rows *held) {
+    for (size_t i = 0; i < held->count; i++) {
+        url link = url_split(held->items[i].url);
+        book->outlet.deliver(book->outlet.context, &held->items[i], &link);
+    }
+    free(held->items);
+    *held = (held_rows){0};
 }

@@ -66,6 +66,7 @@ static void process(pool_job *job, unsigned worker) {
     work->page = page;
     for (page_step *const *step = steps_by_role[page->role]; *step && (*step)(work); step++)
         continue;
+    ledger_release(work->parts->book, &work->new_links);
 
     if (work->has_capture)
         blob_clear(&work->capture.records);

@@ -23,6 +23,7 @@ typedef struct {
     bool has_capture;
     bool is_unchanged;
     uint32_t link_flags;
+    held_rows new_links;    /* wait until the page has its line, so that theirs come after it */
     json_t *earlier_record; /* of an unchanged page whose body was not kept */
     json_t *extra;          /* what handlers added: quoted names, each with its JSON text */
     json_t *content_fields; /* for the record, or NULL */

@@ -125,3 +125,17 @@ SCENARIO(every_page_is_fetched_once_with_any_number_of_threads) {
         assert_requests("*", 60 * (i + 1));
     }
 }
+
+SCENARIO(a_page_has_its_line_before_the_pages_that_it_led_to) {
+    /* The first page takes far longer to compress than the others take to fetch. */
+    buffer html = {0};
+    buffer_append(&html, span_of(links_to("/a /b")));
+    for (unsigned i = 0; i < 1000000; i++)
+        buffer_printf(&html, "%u ", i * 2654435761U);
+    serve_bytes("/", "text/html", NULL, buffer_span(&html));
+    buffer_free(&html);
+    run_crawl("{site}/ --workers 2");
+    assert_page_count(3);
+    assert_true(span_starts_with(span_of(file_text("out/pages.jsonl")),
+                                 span_of(expanded("{\"url\":\"{site}/\""))));
+}
