@@ -82,6 +82,17 @@ static trawl_result show_help(const char *topic) {
     return finish_printing();
 }
 
+/* A token may stand where the user's name does, so both parts go. */
+static void hide_login(char *operand) {
+    char *scheme_end = strstr(operand, "://");
+    if (!scheme_end)
+        return;
+    char *authority = scheme_end + strlen("://");
+    const char *at = memrchr(authority, '@', strcspn(authority, "/?#"));
+    if (at)
+        memset(authority, '*', (size_t)(at - authority));
+}
+
 static trawl_result pass_argument(trawl *job, const char *command, const argument *item) {
     if (item->kind == ARGUMENT_ONE_DASH)
         return complain(TRAWL_USAGE, "-%s needs two dashes: --%s", item->name, item->name);
@@ -91,7 +102,9 @@ static trawl_result pass_argument(trawl *job, const char *command, const argumen
     trawl_result result = item->kind == ARGUMENT_OPERAND ? trawl_add(job, item->value)
                                                          : trawl_set(job, item->name, item->value);
     /* The job has its copy; this one is what `ps` shows to other users. */
-    if (item->value && item->option && item->option->secret)
+    if (item->kind == ARGUMENT_OPERAND)
+        hide_login(item->value);
+    else if (item->value && item->option && item->option->secret)
         memset(item->value, '*', strlen(item->value));
     return result == TRAWL_OK ? result : complain(result, "%s", trawl_error(job));
 }

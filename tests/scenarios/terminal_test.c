@@ -140,3 +140,12 @@ SCENARIO(secrets_leave_the_process_list) {
     assert_lacks(listed, "hunter2");
     assert_string_equal(sent_header("/held", "X-Token"), "hunter2");
 }
+
+SCENARIO(a_login_in_a_seed_is_hidden_from_the_process_list) {
+    serve_until_released();
+    process *child = start_crawl("http://me:p@ss@127.0.0.1:{port}/held?to=a@b");
+    await(requests_to("/held*"));
+    const char *listed = process_run(formatted("cat -v /proc/%d/cmdline", child->id))->output;
+    assert_contains(listed, expanded("http://*******@127.0.0.1:{port}/held?to=a@b"));
+    assert_string_equal(sent_header("/held*", "Authorization"), "Basic bWU6cEBzcw==");
+}
