@@ -5,10 +5,15 @@
  *
  * A `trawl_client` makes single requests, and answers each through a `trawl_future`.
  *
- * Thread: a job belongs to one thread at a time, except where a function says "any thread".
- *         Any number of jobs and clients may run at once.
- * Memory: string arguments are copied. The library keeps no global state, and never prints.
- *         Structs that it hands out are its own, and later releases may add fields at their ends.
+ * Thread:  a job belongs to one thread at a time, except where a function says "any thread". Set
+ *          its options and handlers before trawl_run. Any number of jobs and clients may run at
+ *          once. A handler must return: no longjmp, and no C++ exception.
+ * Memory:  string arguments are copied. No argument but a context may be NULL unless it says so.
+ *          Structs that the library hands out are its own.
+ * Process: the library keeps no global state, and never prints or exits, but running out of memory
+ *          aborts. A crawl may raise the soft limit of descriptors.
+ * Later releases may add options, counters, error words, values to an enum, and fields at the end
+ * of a struct, except trawl_header.
  */
 #ifndef TRAWL_H
 #define TRAWL_H
@@ -35,34 +40,41 @@ typedef enum {
 
 typedef enum {
     TRAWL_WARNING,
-    TRAWL_NOTICE,
-    TRAWL_DETAIL
+    TRAWL_NOTICE, /* not with the option "quiet" */
+    TRAWL_DETAIL, /* only with "verbose" */
 } trawl_level;
 
-/* One line of printable UTF-8 without a line end. Any thread may call it, one at a time. */
+/* These two are called on any thread, each one call at a time, and their arguments last for the
+ * call. Of the job's functions they may use trawl_stop, trawl_counter and trawl_watch. */
+
+/* One line of printable UTF-8 without a line end. */
 typedef void trawl_message_handler(void *context, trawl_level level, const char *text);
-/* The data that the program would write to standard output. Any thread may call it, one at a time.
- * Return false, with errno set, when it could not be written. */
+/* The data that the program would write to standard output, in pieces that need not end with a
+ * line. Return false, with errno set, when it could not be written. */
 typedef bool trawl_output_handler(void *context, const char *bytes, size_t length);
 
 /* `command` is "crawl", "resume" or another of the program's. NULL when there is no such one. */
 TRAWL_API trawl *trawl_new(const char *command);
 TRAWL_API void trawl_free(trawl *job); /* accepts NULL */
 
-/* `name` is a long option without its dashes. `value` is NULL for an option that takes none. */
+/* `name` is a long option without its dashes. `value` is NULL for an option that takes none.
+ * Setting a repeatable option again adds to its list. */
 TRAWL_API trawl_result trawl_set(trawl *job, const char *name, const char *value);
 /* The last value that an option was set to, else its default, else NULL. A switch is "true" or
  * NULL. Valid until the next trawl_set or trawl_run. */
 TRAWL_API const char *trawl_get(const trawl *job, const char *name);
 /* What follows the command on a command line: a seed URL for "crawl", a folder for "resume".
- * While a crawl of any kind runs or is kept open, it takes further seeds, from any thread and from
- * admit and page handlers. TRAWL_OK means that the seed is fetched or saved for a resume, and
- * TRAWL_STOPPED that the crawl was over. During the run, why a seed is refused with TRAWL_USAGE
- * goes to the message handler, not to trawl_error. */
+ * A bad one may be reported only by trawl_run.
+ * While a "crawl", "resume" or "recrawl" runs or is kept open, it takes further seeds, from any
+ * thread and from admit and page handlers. TRAWL_OK then means that the seed is crawled or saved
+ * for a resume, unless the job fails, and TRAWL_STOPPED that the crawl was over. During the run,
+ * why a seed is refused with TRAWL_USAGE goes to the message handler, not to trawl_error. */
 TRAWL_API trawl_result trawl_add(trawl *job, const char *operand);
-/* While it is kept open, a crawl that runs out of URLs waits for seeds. Budgets and trawl_stop
- * still end it. False when it was over. Any thread. */
+/* While it is kept open, a crawl that runs out of URLs waits for seeds. trawl_stop still ends it,
+ * and so do budgets, which count from the first seed. False when it was over, or the job takes no
+ * further seeds. Any thread. */
 TRAWL_API bool trawl_keep_open(trawl *job, bool open);
+/* Without a handler, or with NULL, the messages or the output are thrown away. */
 TRAWL_API void trawl_on_message(trawl *job, trawl_message_handler *handler, void *context);
 TRAWL_API void trawl_on_output(trawl *job, trawl_output_handler *handler, void *context);
 /* Says that a person reads the output as it comes, so that "report" writes a file instead. */
@@ -70,15 +82,16 @@ TRAWL_API void trawl_set_terminal(trawl *job, bool is_terminal);
 
 /* Does the job, and returns when it is over. */
 TRAWL_API trawl_result trawl_run(trawl *job);
-/* Makes trawl_run return soon, with nothing lost. Any thread, or a signal handler. */
+/* Makes trawl_run return soon, with nothing lost, even if it is called only later. Any thread, or a
+ * signal handler. */
 TRAWL_API void trawl_stop(trawl *job);
-/* Why the last call failed, in one line. The job owns it. */
+/* Why the last call failed, in one line. It is "" when the result says it all, as it may after
+ * trawl_stop or with TRAWL_FINDINGS. Valid until the next trawl_set, trawl_add or trawl_run. */
 TRAWL_API const char *trawl_error(const trawl *job);
 
 /* A counter's value, or 0 when there is none of that name. Any thread. */
 TRAWL_API uint64_t trawl_counter(const trawl *job, const char *name);
 
-/* Later releases may add kinds. */
 typedef enum {
     TRAWL_BUSY_HOST,      /* a host, and how many URLs it has left */
     TRAWL_THROTTLED_HOST, /* a host that asked for a slower pace, and its rest in milliseconds */
@@ -104,47 +117,49 @@ typedef struct {
 
 /* No pointer is NULL unless it says so. */
 typedef struct {
-    const char *url;
+    const char *url;             /* in normal form; "" with the error "invalid_url" */
     int status;                  /* 0 when there was no response */
     const trawl_header *headers; /* in the order received; NULL when there are none */
     size_t header_count;
-    const char *type; /* the media type in lower case, sniffed if the server named none */
+    const char *type; /* the media type in lower case, sniffed if the server named none; or "" */
     const char *body; /* without its content coding, in its own charset; a NUL follows it */
     size_t length;
     bool truncated;
-    const char *location; /* where a redirect leads, as an absolute URL; else NULL */
-    const char *error;    /* NULL, or a stable word such as "dns" or "timeout" */
-    const char *error_detail;
+    const char *location;     /* where a redirect leads, as an absolute URL; else NULL */
+    const char *error;        /* NULL, or a stable word such as "dns" or "timeout" */
+    const char *error_detail; /* "" without an error */
 } trawl_response;
 
 /* The first value of a header, whatever its letter case, or NULL. The response owns it. */
 TRAWL_API const char *trawl_response_header(const trawl_response *response, const char *name);
 
-/* Handlers run in the order added. Each returns NULL to pass the URL or page on, or else its reason
- * not to, which "why" shows and which is copied before that thread calls a handler again. Their
- * arguments last for the call. */
+/* Handlers are for "crawl", "resume" and "recrawl", and run in the order added. Each returns NULL
+ * to pass the URL or page on, or else its reason not to, which "why" shows and which is copied
+ * before that thread calls a handler again. Their arguments last for the call. */
 typedef struct trawl_page trawl_page;
 
-/* Decides on each URL, seeds apart, that the options admit. Any thread may call it, but one at a
- * time and while the crawl waits: keep it quick. */
+/* Decides on each URL, seeds apart, that the options admit. It is called on any thread, but one
+ * call at a time and while the crawl waits: keep it quick. */
 typedef const char *trawl_admit_handler(void *context, const char *url, const char *parent,
                                         unsigned depth);
 /* Sees each URL that is about to get a line, failures and redirects too. A page that it drops gets
  * no line and no WARC record, but its links are followed. Worker threads call it, many at once. */
 typedef const char *trawl_page_handler(void *context, const trawl_response *response,
                                        trawl_page *page);
-/* Call these before trawl_run. */
 TRAWL_API void trawl_add_admit_handler(trawl *job, trawl_admit_handler *handler, void *context);
 TRAWL_API void trawl_add_page_handler(trawl *job, trawl_page_handler *handler, void *context);
 
-/* Both set `extra.NAME` in the page's line. False when `json` is not one valid JSON value. */
+/* Both set `extra.NAME` in the page's line. False when `json` is not one valid JSON value, nests
+ * more than 64 deep, or holds \u0000, an integer past int64_t or a number past double. */
 TRAWL_API void trawl_page_set_text(trawl_page *page, const char *name, const char *text);
 TRAWL_API bool trawl_page_set_json(trawl_page *page, const char *name, const char *json);
 /* Resolves and judges it like a link on the page. False when it is no http or https URL. */
 TRAWL_API bool trawl_page_add_link(trawl_page *page, const char *link);
 
 /* The client sends GET requests as they are given: it follows no redirect, tries nothing twice, and
- * knows nothing of robots.txt or delays. Any thread may call all that follows. */
+ * knows nothing of robots.txt or delays. A URL without a scheme is https. The options "header" and
+ * "user", and cookies that are not from a file, go to every host. Any thread may call all that
+ * follows. */
 typedef struct trawl_client trawl_client;
 typedef struct trawl_future trawl_future;
 
@@ -159,7 +174,7 @@ TRAWL_API void trawl_client_free(trawl_client *client);
 /* Returns at once, and never NULL. The future completes exactly once, with a response whose `error`
  * may also be "invalid_url", "private_address" or "cancelled". Free it with trawl_future_free. */
 TRAWL_API trawl_future *trawl_submit(trawl_client *client, const char *url_text);
-/* The same, but returns when the future is complete. */
+/* The same, but returns when the future is complete. Not from a future's handler. */
 TRAWL_API trawl_future *trawl_fetch(trawl_client *client, const char *url_text);
 
 /* Runs on one of the client's threads, on the one that cancels or frees, or, when the future was
