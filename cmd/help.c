@@ -121,7 +121,7 @@ void help_overview(FILE *out) {
 const char *help_exit_meaning(size_t code) {
     static const char *const meanings[] = {
         [TRAWL_OK] = "Finished, or reached a limit that you set. Failed pages do not change this.",
-        [TRAWL_FAILED] = "Could not do the job.",
+        [TRAWL_FAILED] = "Could not do the job, which includes no seed giving any response.",
         [TRAWL_USAGE] = "Wrong usage.",
         [TRAWL_STOPPED] = "Stopped early by a signal or a full disk; 'trawl resume' carries on.",
         [TRAWL_FINDINGS] = "'check' found broken links, or 'diff' found differences.",
