@@ -18,8 +18,10 @@ unsigned metadata_type_declares(span type) {
         return DECLARES_DISCUSSION;
     if (scan_has_word(SPAN("Product ProductGroup"), type))
         return DECLARES_PRODUCT;
+    if (scan_has_word(SPAN("APIReference TechArticle"), type))
+        return DECLARES_MANUAL;
     return span_ends_with(type, SPAN("Article")) || span_ends_with(type, SPAN("BlogPosting"))
-               ? DECLARES_ARTICLE
+               ? DECLARES_ARTICLE | DECLARES_STORY
                : 0;
 }
 

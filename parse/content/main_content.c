@@ -11,6 +11,7 @@ enum {
     LONGEST_SMALL_PRINT = 700,
     SHORTEST_POST = 20,
     SHORTEST_ARTICLE = 250,
+    FEWEST_ENTRIES = 5, /* outside a main landmark, where fewer may be a footer's columns */
     OFF_TOPIC = MARK_CHROME | MARK_COMMENTS | MARK_TRIMMING,
 };
 
@@ -140,10 +141,25 @@ static uint32_t size_of_comments(const tree *page) {
     return size;
 }
 
-static span first_class(const node *at) {
+/* What members of a series share: post-7 and post-12 are both "post-". */
+static span series_name(const node *at) {
     bool spaced;
-    span names = node_attribute(at, SPAN("class"));
-    return cut_word(&names, &spaced);
+    span names = node_attribute(at, SPAN("class")), name = cut_word(&names, &spaced);
+    if (!name.length)
+        name = node_attribute(at, SPAN("id"));
+    /* A nameless wrapper goes by what it wraps. */
+    for (const node *child = at->first; child && !name.length; child = child->next)
+        if (child->kind != EL_TEXT && child->size == at->size)
+            return series_name(child);
+    while (name.length && ascii_is_digit(name.data[name.length - 1]))
+        name.length--;
+    return name;
+}
+
+/* `name` is the series name of `one`. */
+static bool are_alike(const node *one, span name, const node *other) {
+    return one->kind == other->kind && (name.length || one->kind != EL_DIV) &&
+           span_equal(series_name(other), name);
 }
 
 /* Whether it is one of several alike, each with its own byline: a post, or an index's entry. */
@@ -152,12 +168,11 @@ static bool is_one_of_a_series(const node *at, const metadata *facts) {
         return false;
     if (facts->declared & DECLARES_ARTICLE && at->prose > at->parent->prose / 3 * 2)
         return false;
-    span name = first_class(at);
+    span name = series_name(at);
     for (const node *other = at->parent->first; other; other = other->next)
-        if (other != at && other->kind == at->kind && other->marks & MARK_HAS_BYLINE &&
+        if (other != at && other->marks & MARK_HAS_BYLINE &&
             !(other->marks & (MARK_HIDDEN | MARK_HAS_HEADLINE)) &&
-            other->size - other->link_size >= SHORTEST_POST &&
-            (name.length || at->kind != EL_DIV) && span_equal(first_class(other), name))
+            other->size - other->link_size >= SHORTEST_POST && are_alike(at, name, other))
             return true;
     return false;
 }
@@ -175,22 +190,86 @@ static node *find_series(node *core, const metadata *facts) {
     return largest && largest->kind != EL_P && is_one_of_a_series(largest, facts) ? core : NULL;
 }
 
+/* Whether the part of the page that holds both the headline and `core` names a price. */
+static bool has_price(const node *core) {
+    const node *part = core;
+    while (part && !(part->marks & MARK_HAS_HEADLINE))
+        part = part->parent;
+    for (const node *at = part; at;) {
+        bool is_aside = at != part && at->marks & (MARK_HIDDEN | MARK_CHROME | MARK_COMMENTS);
+        if (!is_aside && at->marks & MARK_PRICE && at->size)
+            return true;
+        at = is_aside ? node_after(at, part) : node_following(at, part);
+    }
+    return false;
+}
+
+/* A review declares its product too, and a shop's page may call itself an article. */
+static bool is_product(const metadata *facts, const node *core) {
+    if (!(facts->declared & DECLARES_PRODUCT))
+        return !(facts->declared & DECLARES_ARTICLE) && has_price(core);
+    return !(facts->declared & DECLARES_ARTICLE && facts->ranks[FACT_DATE]) ||
+           (!(facts->declared & DECLARES_STORY) && has_price(core));
+}
+
 static genre genre_of(const tree *page, const metadata *facts, node *core) {
-    bool in_comments = false;
+    unsigned around = 0;
     for (const node *at = core; at; at = at->parent)
-        in_comments |= (at->marks & MARK_COMMENTS) != 0;
+        around |= at->marks;
     bool is_short = core->prose < SHORTEST_ARTICLE;
     if (facts->declared & DECLARES_DISCUSSION || find_series(core, facts))
         return GENRE_DISCUSSION;
-    if (facts->declared & DECLARES_PRODUCT &&
-        !(facts->declared & DECLARES_ARTICLE && facts->ranks[FACT_DATE]))
+    if (is_product(facts, core))
         return GENRE_GENERAL;
-    if ((in_comments || is_short) && size_of_comments(page) > core->prose)
+    uint32_t comments = size_of_comments(page);
+    if ((around & MARK_COMMENTS || is_short) && comments > core->prose)
         return GENRE_DISCUSSION;
+    if (comments && !(facts->declared & DECLARES_STORY) &&
+        (around & MARK_THREAD || (!facts->headline && !facts->declared && comments > core->prose)))
+        return GENRE_DISCUSSION;
+    if (facts->declared & DECLARES_MANUAL)
+        return GENRE_GENERAL;
     bool looks_like_one =
         (facts->ranks[FACT_DATE] || core->marks & MARK_BODY) && !(core->marks & MARK_HAS_CODE);
     return !is_short && (facts->declared & DECLARES_ARTICLE || looks_like_one) ? GENRE_ARTICLE
                                                                                : GENRE_GENERAL;
+}
+
+static bool may_be_entry(const node *at) {
+    return (at->marks & (MARK_CHROME | MARK_WIDGET | MARK_HIDDEN | MARK_HAS_HEADING)) ==
+               (MARK_CHROME | MARK_HAS_HEADING) &&
+           at->kind != EL_NAV && at->kind != EL_ASIDE && at->link_size < at->size / 2;
+}
+
+/* Whether most of `root` is a series of titled entries right under `parent`. */
+static bool has_entries(const node *parent, const node *root) {
+    const node *first = NULL;
+    span name = {0};
+    uint32_t count = 0, size = 0;
+    for (const node *child = parent->first; child; child = child->next) {
+        if (!may_be_entry(child) || (first && !are_alike(first, name, child)))
+            continue;
+        if (!count++) {
+            first = child;
+            name = series_name(child);
+        }
+        size += child->size;
+    }
+    return count >= (root->marks & MARK_MAIN ? 2 : FEWEST_ENTRIES) && size > root->size / 2;
+}
+
+/* A restaurant's "menu" and a front page's "promo" boxes are what the page is for. */
+static void vouch_for_entries(node *root) {
+    node *parent = root;
+    while (parent && !has_entries(parent, root)) {
+        parent = parent->first;
+        while (parent && (parent->size <= root->size / 2 || parent->marks & MARK_HIDDEN))
+            parent = parent->next;
+    }
+    for (node *entry = parent ? parent->first : NULL; entry; entry = entry->next)
+        if (may_be_entry(entry))
+            for (node *at = entry; at; at = node_following(at, entry))
+                at->marks &= at->marks & MARK_WIDGET ? ~0U : ~(unsigned)MARK_CHROME;
 }
 
 static void mark_path(node *inner, unsigned mark) {
@@ -218,6 +297,8 @@ node *main_content_find(tree *page, const metadata *facts) {
     node *root = kind == GENRE_ARTICLE
                      ? grow_article(core)
                      : grow_general(page, series ? series : core, landmark, facts->headline);
+    if (kind != GENRE_ARTICLE)
+        vouch_for_entries(root);
     main_content_prune(root, facts, kind);
     return root;
 }

@@ -5,7 +5,7 @@
 enum {
     LONGEST_PERMALINK_SIGN = 4,
     INHERITED = MARK_HAS_MEDIA | MARK_HAS_STRUCTURE | MARK_HAS_CODE | MARK_HAS_QUOTE |
-                MARK_HAS_BLOCK | MARK_HAS_BYLINE,
+                MARK_HAS_BLOCK | MARK_HAS_BYLINE | MARK_HAS_HEADING | MARK_HAS_TEXT_AREA,
     WIDGET = MARK_CHROME | MARK_WIDGET,
 };
 
@@ -48,7 +48,9 @@ static bool style_hides(span style) {
     return false;
 }
 
-static unsigned marks_of_role(span role) {
+static unsigned marks_of_role(const node *at, span role) {
+    if (at->kind == EL_SUMMARY)
+        return 0;
     if (name_is(role, SPAN("main")))
         return MARK_MAIN;
     if (name_is(role, SPAN("note")))
@@ -63,15 +65,25 @@ static unsigned marks_of_role(span role) {
 static unsigned marks_of_property(span property) {
     if (scan_has_word(property, SPAN("articlebody")))
         return MARK_BODY;
+    if (scan_has_word(property, SPAN("price")))
+        return MARK_PRICE;
     if (scan_has_word(property, SPAN("author")))
         return MARK_AUTHOR | MARK_TRIMMING;
     return scan_has_word(property, SPAN("datepublished")) ? MARK_DATE | MARK_TRIMMING : 0;
 }
 
+static bool names_line_numbers(span names) {
+    for (bool spaced; names.length;)
+        if (scan_has_word(SPAN("gutter line-number linenumber lineno linenos ln lnt"),
+                          cut_word(&names, &spaced)))
+            return true;
+    return false;
+}
+
 static unsigned marks_of_class(const marker *mark, span names) {
     /* Highlighted code has classes such as "comment". */
     if (mark->code_depth)
-        return scan_has_word(names, SPAN("linenos")) ? WIDGET : 0;
+        return names_line_numbers(names) ? WIDGET : 0;
     unsigned marks = marks_of_names(mark->cache, names);
     /* In "hidden md:block", only small screens hide it. */
     bool is_hidden = scan_has_word(names, SPAN("hidden")) && span_find(names, ':') == names.length;
@@ -81,8 +93,9 @@ static unsigned marks_of_class(const marker *mark, span names) {
 }
 
 /* An id that is made from a heading or a symbol names a topic, and says nothing about a role. */
-static bool id_names_topic(const node *at) {
-    if (!(at->traits & IS_BLOCK) || at->traits & IS_HEADING || at->kind == EL_DT)
+static bool id_names_topic(const node *at, span id) {
+    if (!(at->traits & IS_BLOCK) || at->traits & IS_HEADING || at->kind == EL_DT ||
+        span_find(id, '.') < id.length)
         return true;
     const node *child = at->first;
     for (int tries = 0; child && !child->first && child->kind != EL_IMG && tries < 8; tries++)
@@ -102,13 +115,14 @@ static bool is_shouted(span id) {
 
 static unsigned marks_of_attribute(const marker *mark, const node *at, span name, span value) {
     if (name_is(name, SPAN("class")))
-        return marks_of_class(mark, value);
+        return at->kind == EL_TD && names_line_numbers(value) ? WIDGET
+                                                              : marks_of_class(mark, value);
     if (name_is(name, SPAN("id")))
-        return id_names_topic(at) || is_shouted(value) ? 0 : marks_of_class(mark, value);
+        return id_names_topic(at, value) || is_shouted(value) ? 0 : marks_of_class(mark, value);
     if (name_is(name, SPAN("href")))
         return at->kind == EL_A ? MARK_LINK : 0;
     if (name_is(name, SPAN("role")))
-        return marks_of_role(span_trim(value));
+        return marks_of_role(at, span_trim(value));
     if (name_is(name, SPAN("itemprop")) || name_is(name, SPAN("rel")))
         return marks_of_property(value);
     if (name_is(name, SPAN("aria-hidden")))
@@ -128,8 +142,8 @@ static unsigned marks_of_tag(const marker *mark, const node *at) {
     case EL_NOSCRIPT:
     case EL_SELECT:
         return WIDGET;
-    case EL_BUTTON: /* in a heading, it opens that section */
-        return mark->heading_depth ? 0 : WIDGET;
+    case EL_BUTTON: /* as the start of a heading or term, it opens that section */
+        return (mark->heading_depth || at->parent->kind == EL_DT) && !at->parent->size ? 0 : WIDGET;
     case EL_BLOCKQUOTE:
         return MARK_HAS_QUOTE;
     case EL_ASIDE:
@@ -155,8 +169,16 @@ static unsigned marks_of_tag(const marker *mark, const node *at) {
     }
 }
 
+/* Another tab, or a closed answer in a list of questions. */
+static bool is_one_click_away(const node *at) {
+    span role = node_attribute(at, SPAN("role"));
+    return name_is(role, SPAN("tabpanel")) || at->kind == EL_DD ||
+           (name_is(role, SPAN("region")) && node_attribute(at, SPAN("aria-labelledby")).length);
+}
+
 static unsigned marks_of_element(const marker *mark, const node *at) {
-    unsigned marks = marks_of_tag(mark, at) | (at->traits & IS_BLOCK ? MARK_HAS_BLOCK : 0);
+    unsigned marks = marks_of_tag(mark, at) | (at->traits & IS_BLOCK ? MARK_HAS_BLOCK : 0) |
+                     (at->traits & IS_HEADING ? MARK_HAS_HEADING : 0);
     span cursor = at->attributes;
     for (html_attribute item; cursor.length && html_next_attribute(&cursor, &item);)
         marks |= marks_of_attribute(mark, at, item.name, item.value);
@@ -164,8 +186,7 @@ static unsigned marks_of_element(const marker *mark, const node *at) {
         marks |= MARK_HAS_BYLINE;
     if (marks & MARK_NOTE && at->kind == EL_ASIDE)
         marks &= ~(unsigned)(MARK_CHROME | MARK_TRIMMING);
-    /* The other tabs are one click away. */
-    if (marks & MARK_HIDDEN && name_is(node_attribute(at, SPAN("role")), SPAN("tabpanel")))
+    if (marks & MARK_HIDDEN && is_one_click_away(at))
         marks &= ~(unsigned)MARK_HIDDEN;
     return marks;
 }
@@ -182,6 +203,35 @@ static bool is_permalink(tree *page, const node *link) {
            memchr(link->attributes.data, '#', link->attributes.length);
 }
 
+static bool is_unspoken(const node *at) {
+    return name_is(node_attribute(at, SPAN("aria-hidden")), SPAN("true"));
+}
+
+/* A price is often written once for the eye and once for a screen reader. One of them must stay. */
+static void keep_spoken_price(node *price) {
+    bool has_unspoken = false;
+    for (const node *child = price->first; child; child = child->next)
+        has_unspoken |= child->size && is_unspoken(child);
+    for (node *child = price->first; child && has_unspoken; child = child->next)
+        if (child->kind == EL_SPAN && !is_unspoken(child))
+            child->marks &= ~(unsigned)WIDGET;
+}
+
+/* Doxygen writes code as a <div> for each line, and leaves the rest to a style sheet. */
+static bool is_code_in_lines(const node *at) {
+    return at->kind == EL_DIV && at->first && at->first->kind == EL_DIV &&
+           name_is(node_attribute(at->first, SPAN("class")), SPAN("line")) &&
+           name_is(node_attribute(at, SPAN("class")), SPAN("fragment"));
+}
+
+static void make_preformatted(node *at) {
+    at->traits |= IS_PREFORMATTED;
+    at->marks |= MARK_HAS_STRUCTURE | MARK_HAS_CODE;
+    for (node *child = at->first; child; child = child->next)
+        if (child->kind == EL_TEXT && !span_trim(child->written).length)
+            child->marks = MARK_HIDDEN;
+}
+
 static void mark_node(marker *mark, node *at) {
     if (at->kind == EL_TEXT) {
         at->size = visible_size(tree_text(mark->page, at));
@@ -189,9 +239,13 @@ static void mark_node(marker *mark, node *at) {
     }
     if (at->traits & IS_UNSEEN) {
         at->marks = MARK_HIDDEN;
+        if (at->kind == EL_TEXTAREA)
+            at->parent->marks |= MARK_HAS_TEXT_AREA;
         return;
     }
     at->marks = marks_of_element(mark, at);
+    if (is_code_in_lines(at))
+        make_preformatted(at);
     bool is_code = at->traits & (IS_CODE | IS_PREFORMATTED);
     bool is_section = at->marks & MARK_MAIN || at->kind == EL_ARTICLE || at->kind == EL_SECTION;
     bool is_heading = at->traits & IS_HEADING;
@@ -209,6 +263,8 @@ static void mark_node(marker *mark, node *at) {
     mark->heading_depth -= is_heading;
     mark->code_depth -= is_code;
     mark->section_depth -= is_section;
+    if (at->marks & MARK_PRICE)
+        keep_spoken_price(at);
     if (at->marks & MARK_LINK) {
         bool is_own_anchor =
             mark->heading_depth && span_starts_with(node_attribute(at, SPAN("href")), SPAN("#"));

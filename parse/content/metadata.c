@@ -93,7 +93,18 @@ void metadata_offer(metadata *facts, fact which, fact_rank rank, span value) {
     facts->ranks[which] = rank;
 }
 
+static bool writes_manuals(span generator) {
+    bool spaced;
+    span program = cut_word(&generator, &spaced);
+    return scan_has_word(
+        SPAN("antora asciidoctor docbook docusaurus docutils dokuwiki doxygen "
+             "gitbook mediawiki mintlify mkdocs sphinx starlight vitepress vuepress"),
+        span_cut(&program, '-'));
+}
+
 static void read_named_meta(metadata *facts, tree *page, const node *meta, span name) {
+    if (name_is(name, SPAN("generator")) && writes_manuals(node_attribute(meta, SPAN("content"))))
+        facts->declared |= DECLARES_MANUAL;
     if (name_is(name, SPAN("og:type"))) {
         span type = node_attribute(meta, SPAN("content"));
         facts->declared |= name_is(type, SPAN("article"))                 ? DECLARES_ARTICLE

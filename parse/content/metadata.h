@@ -32,6 +32,9 @@ enum {
     DECLARES_ARTICLE = 1 << 0,
     DECLARES_DISCUSSION = 1 << 1,
     DECLARES_PRODUCT = 1 << 2,
+    DECLARES_STORY =
+        1 << 3, /* an article by schema.org; og:type says "article" of almost any page */
+    DECLARES_MANUAL = 1 << 4,
 };
 
 typedef struct {

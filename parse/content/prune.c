@@ -1,9 +1,12 @@
 /* Drops what does not belong inside the main content. */
 #include "parse/content/main_content.h"
 
+#include "parse/html/scan.h"
+
 enum {
     LONGEST_CAPTION = 400,
     LONGEST_LABEL = 40,
+    LONGEST_BYLINE = 80,
 };
 
 typedef struct {
@@ -63,6 +66,38 @@ static unsigned verdict_in_article(const pruner *prune, const node *at) {
     return is_mostly_links(at) ? MARK_DROPPED : 0;
 }
 
+/* Outside a thread, a link that looks like a button may well be the download that a page offers. */
+static bool is_control(const pruner *prune, const node *at) {
+    return at->marks & MARK_CONTROL &&
+           (prune->kind == GENRE_DISCUSSION ||
+            scan_has_word(node_attribute(at, SPAN("rel")), SPAN("nofollow"))) &&
+           at->link_size && at->size <= LONGEST_LABEL && at->link_size > at->size / 4 * 3 &&
+           !(at->marks & (MARK_HAS_HEADING | MARK_HAS_BYLINE));
+}
+
+static bool is_frame_of_post(const node *at) {
+    return !(at->marks & (MARK_HAS_BYLINE | MARK_HAS_CODE)) &&
+           (at->marks & MARK_POST_FRAME || (at->kind == EL_FORM && at->marks & MARK_HAS_TEXT_AREA));
+}
+
+/* A name on a table of data, or on a row or cell of one, says what the data is about. */
+static bool is_data(const node *at) {
+    if (at->marks & MARK_WIDGET || at->link_size > at->size / 4)
+        return false;
+    while (at->traits & IS_TABLE_PART && at->parent)
+        at = at->parent;
+    return at->kind == EL_TABLE && at->marks & MARK_HAS_STRUCTURE &&
+           !(at->marks & (MARK_HAS_HEADLINE | MARK_HAS_CORE | MARK_HAS_BYLINE | MARK_HAS_MEDIA));
+}
+
+static bool is_misnamed(const pruner *prune, const node *at) {
+    if (prune->kind == GENRE_ARTICLE || prune->before_headline)
+        return false;
+    bool is_byline = prune->kind == GENRE_DISCUSSION && at->marks & MARK_HAS_BYLINE &&
+                     at->size <= LONGEST_BYLINE && !(at->marks & MARK_WIDGET);
+    return is_byline || is_data(at);
+}
+
 static unsigned verdict_on(const pruner *prune, const node *at) {
     bool is_article = prune->kind == GENRE_ARTICLE;
     if (at->marks & MARK_HAS_CORE || (at->marks & MARK_HAS_HEADLINE && !is_article))
@@ -73,10 +108,14 @@ static unsigned verdict_on(const pruner *prune, const node *at) {
         is_article && at->marks & MARK_HAS_QUOTE && !(at->marks & (MARK_COMMENTS | MARK_TRIMMING));
     bool is_example =
         at->marks & MARK_HAS_CODE && !at->link_size && !(at->marks & (MARK_COMMENTS | MARK_WIDGET));
-    if (at->marks & unwanted && !is_mid_sentence(at) && !is_embedded && !is_example)
+    if (at->marks & unwanted && !is_mid_sentence(at) && !is_embedded && !is_example &&
+        !is_misnamed(prune, at))
         return MARK_DROPPED;
     if (is_article)
         return verdict_in_article(prune, at);
+    if ((is_control(prune, at) || (prune->kind == GENRE_DISCUSSION && is_frame_of_post(at))) &&
+        !is_mid_sentence(at))
+        return MARK_DROPPED;
     /* Of a banner, only the headline stays. Links above the headline are a menu. */
     if (at->parent->marks & MARK_CHROME && at->parent->marks & MARK_HAS_HEADLINE)
         return at->parent == prune->facts->headline ? 0 : MARK_DROPPED;
@@ -114,14 +153,20 @@ static uint32_t prune_children(pruner *prune, node *parent) {
 }
 
 /* A page's one list or menu may be what it is for. */
-static void restore_largest(node *root) {
+static void restore_largest(pruner *prune, node *root) {
     node *largest = NULL;
     for (node *at = root; at; at = node_following(at, root))
         if (at->marks & MARK_DROPPED && !(at->marks & MARK_WIDGET) &&
             (!largest || at->size > largest->size))
             largest = at;
-    if (largest)
-        largest->marks &= ~(unsigned)MARK_DROPPED;
+    if (!largest)
+        return;
+    largest->marks &= ~(unsigned)MARK_DROPPED;
+    /* Within a menu, the parts have names like its own. */
+    if (largest->link_size < largest->size / 2 &&
+        prune_children(prune, largest) > largest->size / 2)
+        for (node *at = largest; at; at = node_following(at, largest))
+            at->marks &= ~(unsigned)MARK_DROPPED;
 }
 
 void main_content_prune(node *root, const metadata *facts, genre kind) {
@@ -129,5 +174,5 @@ void main_content_prune(node *root, const metadata *facts, genre kind) {
     pruner prune = {root, facts, kind, .before_headline = has_headline && root != facts->headline};
     uint32_t kept = root->size - prune_children(&prune, root);
     if (root->marks & MARK_MAIN && kept <= (has_headline ? facts->headline->size : 0))
-        restore_largest(root);
+        restore_largest(&prune, root);
 }

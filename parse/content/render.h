@@ -19,8 +19,8 @@ static inline bool view_shows(const view *shown, const node *at) {
     return !(at->marks & shown->skipped);
 }
 
-/* What stands in for an element's look, if its text would mislead without: a space before a button
- * or the next link of a menu, and ^ before an exponent. */
+/* What stands in for an element's look, if its text would mislead without: a space before a button,
+ * a label or the next link of a menu, and ^ before an exponent. */
 span text_before(const node *at);
 
 /* All append to `out`. */

@@ -20,7 +20,9 @@ static bool is_exponent(const node *at) {
 }
 
 span text_before(const node *at) {
-    if (at->kind == EL_BUTTON ||
+    bool follows_price = at->parent && at->parent->marks & MARK_PRICE && at->previous &&
+                         at->previous->marks & MARK_WIDGET;
+    if (follows_price || at->kind == EL_BUTTON || at->kind == EL_LABEL ||
         (at->marks & MARK_LINK && at->previous && at->previous->marks & MARK_LINK))
         return SPAN(" ");
     return is_exponent(at) ? SPAN("^") : (span){0};

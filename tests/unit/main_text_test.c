@@ -51,6 +51,8 @@ static void a_thread_keeps_every_post(void **state) {
         ("<div class='post odd'><span class=username>user{n}</span><div class=post-body>Reply {n}, "
          "which is short.</div></div>"),
         "<div class=comment><a class=author href=/u>user{n}</a><p>Reply {n}, which is short.</div>",
+        ("<div><div class=row><div id=menu{n}><a class=bigusername "
+         "href=/u>user{n}</a></div><p>Reply {n}, which is short.</div></div>"),
         "<table class=row><tr><td class=author>user{n}<td>Reply {n}, which is short.</table>",
     };
     for (size_t i = 0; i < COUNT_OF(posts); i++) {
@@ -88,6 +90,87 @@ static void an_index_keeps_its_entries(void **state) {
                 1, 3)),
         "Entry 1|Entry 2|Entry 3");
     check_main(TOP "<main><h1>Map</h1><nav><a href=/a>Only list</a></nav></main>", "Only list");
+}
+
+static void a_thread_keeps_its_posts_and_loses_their_frames(void **state) {
+    (void)state;
+    check_main(
+        formatted(TOP "<main><h1>Topic</h1>%s<form>FRAME<textarea></textarea></form></main>",
+                  numbered("<div id=p{n}><p class=tagline><a class=username href=/u>user{n}</a></p>"
+                           "<p class=profile-rank>FRAME<div>Reply {n}. " PROSE "</div>"
+                           "<div class=signature>FRAME</div><ul class=post-buttons><li><a "
+                           "href=/q>FRAME</a></ul></div>",
+                           1, 3)),
+        "user1|Reply 1|user3|Reply 3");
+    const char *replies =
+        "<h1>Topic</h1><time datetime=2024-03-01></time><div><p>" PROSE PROSE PROSE
+        "</div><div class=replies><p>Same here.</div></div>";
+    check_main(formatted(TOP "<div class=thread>%s", replies), "The tide|Same here.");
+    assert_lacks(main_text_of(formatted(TOP "<div class=story>%s", replies)), "Same here.");
+}
+
+#define DATED_PRODUCT                                                                              \
+    "<div><h1>Bucket</h1><time datetime=2024-03-01></time><p class=price><del "                    \
+    "aria-hidden=true>$9</del> "                                                                   \
+    "<span class=sr-only>Was $9.</span><ins aria-hidden=true>$7</ins><span class=sr-only>Now "     \
+    "$7.</span>"                                                                                   \
+    "<div class=entry-content><p>" PROSE PROSE PROSE "</div>"                                      \
+    "<details><summary role=button>Material</summary>Steel</details><a class=button "              \
+    "href=/m>Manual</a>"                                                                           \
+    "<a class=button rel=nofollow href=/add>FRAME</a><div class=upsells>FRAME</div></div>"
+
+static void a_dated_product_is_no_article(void **state) {
+    (void)state;
+    check_main(TOP DATED_PRODUCT, "Was $9. Now $7.|The tide|Material|Manual");
+    check_main(
+        DATED "<script type=application/ld+json>{\"@type\":\"Product\"}</script>" TOP DATED_PRODUCT,
+        "Now $7.");
+}
+
+static void entries_stay_whatever_their_names(void **state) {
+    (void)state;
+    check_main(
+        formatted(TOP "<main><h1>Food</h1><p>Open daily.</p>%s<div class=menu>FRAME</div></main>",
+                  numbered("<div class=menu-section><h2>Course {n}</h2><p class=menu-item>Dish "
+                           "{n}, with rice</div>",
+                           1, 2)),
+        "Course 1|Dish 2");
+    check_main(TOP "<main><h1>Food</h1><p>Fresh.<ul><li class=product_cat-cookies>Shortbread</ul>"
+                   "<table class=cookie-table><tr><th>Name<th>Use<tr><td>sid<td "
+                   "class=comment>Session</table></main>",
+               "Shortbread|sid\tSession");
+    check_main(
+        formatted(
+            TOP "<main><article class=post-9><h2>Long</h2><time>1 May 2024</time><p>" PROSE PROSE
+                PROSE PROSE "</article>%s</main>",
+            numbered("<article class=post-{n}><h2>Entry {n}</h2><time>1 May 2024</time><p>" PROSE
+                     "</article>",
+                     1, 2)),
+        "Long|Entry 1|Entry 2");
+}
+
+static void a_dated_manual_keeps_its_lists_and_closed_answers(void **state) {
+    (void)state;
+    check_main(DATED "<meta name=generator content='mkdocs-1.6, material'>" TOP
+                     "<main><h1>Use<button>FRAME</button></h1><p>" PROSE PROSE PROSE
+                     "<ul><li><a href=/b>Upgrade</a></ul>"
+                     "<div id=method.share>share()</div><dl><dt><button>Why?</button><dd "
+                     "hidden>Because</dl></main>",
+               "Upgrade|share()|Why?\nBecause");
+}
+
+static void code_loses_its_line_numbers(void **state) {
+    (void)state;
+    static const char *const blocks[] = {
+        "<pre><span class=ln>1</span>a\n<span class=ln>2</span>  b</pre>",
+        "<pre><table><tr><td class=gutter><pre>1\n2</pre><td><pre>a\n  b</pre></table></pre>",
+        "<table><tr><td class=gutter><pre>1\n2</pre><td><pre>a\n  b</pre></table>",
+        "<div class=fragment><div class=line>a</div>\n<div class=line>  b</div>\n</div>",
+    };
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        span markdown = content_markdown(read_html(blocks[i]), CONTENT_MAIN);
+        assert_string_equal(formatted("%.*s", SPAN_ARGS(markdown)), "```\na\n  b\n```\n");
+    }
 }
 
 static void hidden_text_is_left_out_unless_it_is_the_page(void **state) {
@@ -180,6 +263,11 @@ int main(void) {
         cmocka_unit_test(a_thread_keeps_every_post),
         cmocka_unit_test(a_product_keeps_its_price_and_specifications),
         cmocka_unit_test(an_index_keeps_its_entries),
+        cmocka_unit_test(a_thread_keeps_its_posts_and_loses_their_frames),
+        cmocka_unit_test(a_dated_product_is_no_article),
+        cmocka_unit_test(entries_stay_whatever_their_names),
+        cmocka_unit_test(a_dated_manual_keeps_its_lists_and_closed_answers),
+        cmocka_unit_test(code_loses_its_line_numbers),
         cmocka_unit_test(hidden_text_is_left_out_unless_it_is_the_page),
         cmocka_unit_test(metadata_comes_from_the_best_source),
         cmocka_unit_test(a_shell_has_scripts_and_a_place_for_them_to_fill),
