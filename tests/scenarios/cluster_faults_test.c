@@ -10,38 +10,41 @@ enum {
     TWO_SECONDS_OF_WORK = HOSTS * 10
 };
 
+/* One leaf is held back until server_release, so that the crawl cannot end before its fault. */
 static process *start_slow_crawl(int pages) {
     redis_start("");
     serve_forest(HOSTS, pages, 0);
+    serve(formatted("h0.example/p/%d", pages - 1), .hold = true, .body = "leaf");
     process *first = start_node("a", "-i seeds.txt --delay 200ms");
     await(requests_to("/p/*") >= HOSTS);
     return first;
 }
 
-static void await_more_pages(int count) {
-    int goal = requests_to("/p/*") + count;
-    await(requests_to("/p/*") >= goal);
+static void await_requests(int count) {
+    await(requests_to("/p/*") >= count);
 }
 
 SCENARIO(a_killed_node_loses_no_url_and_may_come_back) {
     process *first = start_slow_crawl(PAGES), *second = start_node("b", "");
-    await_more_pages(6 * HOSTS);
+    await_requests(7 * HOSTS);
+    await(merged_count("a") > 0);
     process_signal(first, SIGKILL);
     process_wait(first);
+    server_release(scene.site);
     first = start_trawl("resume a");
     await_exit(second, 0);
     await_exit(first, 0);
     assert_int_equal(merged_count("a b"), ALL_PAGES);
-    assert_in_range(merged_count("a"), 1, ALL_PAGES);
     assert_in_range(requests_to("/p/*"), ALL_PAGES, ALL_PAGES + TWO_SECONDS_OF_WORK);
 }
 
 SCENARIO(check_and_report_read_the_folders_as_one_crawl) {
     serve("h5.example/p/4", .status = 404);
     process *first = start_slow_crawl(7);
-    await_more_pages(2 * HOSTS);
+    await_requests(3 * HOSTS);
     process_signal(first, SIGINT);
     await_exit(first, 3);
+    server_release(scene.site);
     await_exit(start_node("b", ""), 0);
     int requests = requests_to("*");
     const process *check = run_trawl(4, "check a b");
@@ -54,8 +57,11 @@ SCENARIO(check_and_report_read_the_folders_as_one_crawl) {
 
 SCENARIO(a_node_paused_past_its_lease_sends_nothing_more) {
     process *first = start_slow_crawl(PAGES);
-    await_more_pages(6 * HOSTS);
+    await_requests(7 * HOSTS);
+    /* Between two rounds of requests, since one that is being written cannot be called back. */
+    sleep_ms(100);
     process_signal(first, SIGSTOP);
+    server_release(scene.site);
     await_exit(start_node("b", ""), 0);
     int requests = requests_to("*");
     process_signal(first, SIGCONT);
@@ -73,18 +79,21 @@ SCENARIO(nodes_wait_for_a_server_that_crashed) {
     await(strstr(process_errors_so_far(first), "is away") &&
           strstr(process_errors_so_far(second), "is away"));
     redis_restart();
+    server_release(scene.site);
     await_exit(first, 0);
     await_exit(second, 0);
     assert_contains(first->errors, "is back");
     assert_int_equal(merged_count("a b"), ALL_PAGES);
-    assert_requests("/p/*", ALL_PAGES);
+    /* The held leaf is given up if the restart outlasts the lease. */
+    assert_int_equal(requests_to("/p/*") - requests_to("h0.example/p/14"), ALL_PAGES - 1);
 }
 
 SCENARIO(an_interrupted_node_leaves_cleanly_and_resumes) {
     process *first = start_slow_crawl(7);
-    await_more_pages(HOSTS);
+    await_requests(2 * HOSTS);
     process_signal(first, SIGINT);
     await_exit(first, 3);
+    server_release(scene.site);
     assert_string_equal(field_text(cluster_state(), "state"), "stopped");
     assert_contains(run_trawl(0, "status a")->output, "trawl resume a");
     run_trawl(0, "resume a");
@@ -123,7 +132,7 @@ SCENARIO(a_server_that_lost_the_crawl_stops_its_nodes) {
 SCENARIO(a_server_that_lost_its_latest_writes_stops_its_nodes) {
     process *node = start_slow_crawl(1000);
     process_run("cp -r redis earlier");
-    await_more_pages(2 * HOSTS);
+    await_requests(requests_to("/p/*") + 4 * HOSTS);
     redis_crash();
     remove_tree("redis");
     process_run("mv earlier redis");

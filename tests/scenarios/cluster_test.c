@@ -204,14 +204,12 @@ SCENARIO(bytes_and_time_are_counted_for_the_whole_cluster) {
     redis_start("");
     serve_forest(1, 100000, 0);
     await_exit(start_node("a", "-i seeds.txt --delay 10ms --max-bytes 2K"), 0);
-    int requests = requests_to("*");
     await_exit(start_node("b", ""), 0);
-    assert_requests("*", requests);
+    assert_int_equal(count_in("b"), 0);
 
     run_trawl(0, "resume a --max-bytes none --max-duration 1500ms");
-    requests = requests_to("*");
     await_exit(start_node("c", ""), 0);
-    assert_requests("*", requests);
+    assert_int_equal(count_in("c"), 0);
 }
 
 static void crawl_one_address(int per_ip) {
@@ -242,7 +240,7 @@ static void assert_handover_waits(const char *arguments, int requests, int gap_m
     int before = requests_to("*");
     process *second = start_node("b", "");
     await(requests_to("*") > before);
-    assert_waited(request_to("*", before - 1), request_to("*", before), gap_ms);
+    assert_waited(request_to("*", requests - 1), request_to("*", before), gap_ms);
     process_signal(second, SIGKILL);
 }
 

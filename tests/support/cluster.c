@@ -15,10 +15,13 @@ static struct {
 
 void redis_restart(void) {
     put_file("redis/redis.conf", span_of(formatted("bind 127.0.0.1\nport %d\ndir redis\nsave \"\"\n"
+                                                   "logfile /dev/stderr\n"
                                                    "appendonly yes\nappendfsync always\n%s\n",
                                                    redis.port, redis.settings)));
     redis.server = process_start("redis-server redis/redis.conf", NULL);
-    await(!process_running(redis.server) || loopback_accepts(redis.port));
+    /* It takes connections while it loads its data, only to refuse their commands. */
+    await(!process_running(redis.server) ||
+          strstr(process_errors_so_far(redis.server), "Ready to accept connections"));
     if (!process_running(redis.server))
         fail_msg("redis-server is missing or did not start");
 }
