@@ -1,10 +1,16 @@
 #include "crawler/cluster/charter.h"
 
+#include <poll.h>
 #include <stdio.h>
 
 #include "crawler/frontier/tenancy.h"
 #include "crawler/options/saving.h"
 #include "parse/url.h"
+
+enum {
+    FOUNDER_PATIENCE_MS = 3000,
+    LOOK_AGAIN_MS = 100
+};
 
 /* These belong to a machine, or are secret. A node that is not given them takes the first's. */
 static bool may_differ(option_id id) {
@@ -183,16 +189,38 @@ static json_t *look_up(charter *terms, trawl *job) {
     return found;
 }
 
+/* Nodes are often started together, and the one with the seeds may not be the quickest. */
+static json_t *await_founder(charter *terms, trawl *job, json_t *found) {
+    int64_t until_ms = clock_monotonic_ms() + FOUNDER_PATIENCE_MS;
+    struct pollfd stop = {job_stop_fd(job), POLLIN, 0};
+    job_say(job, TRAWL_DETAIL, "waiting for a node with seeds to start the crawl");
+    while (found && !terms->id[0] && clock_monotonic_ms() < until_ms && !job_is_stopping(job)) {
+        poll(&stop, 1, LOOK_AGAIN_MS);
+        json_decref(found);
+        found = enter(terms, job, NULL, false);
+    }
+    return found;
+}
+
 trawl_result charter_consult(charter *terms, trawl *job, bool has_seeds) {
     if (!job_settings(job)->cluster)
         return TRAWL_OK;
     json_t *found = look_up(terms, job);
+    if (found && !terms->id[0] && !has_seeds)
+        found = await_founder(terms, job, found);
     if (!found)
         return TRAWL_FAILED;
+    if (json_is_true(json_object_get(found, "finished")))
+        job_say(job, TRAWL_NOTICE,
+                "the crawl named %s has finished before, and none of its URLs is fetched again; "
+                "to start afresh, give --cluster another name",
+                terms->store.name);
     decode_options(found, job_restore_option, job);
     trawl_result result = job_finish_restore(job);
     if (result == TRAWL_OK && terms->id[0])
         result = check_agreement(job, found);
+    else if (result == TRAWL_OK && job_is_stopping(job))
+        result = job_fail(job, TRAWL_STOPPED, "stopped before the crawl began");
     else if (result == TRAWL_OK && !has_seeds)
         result = job_fail(job, TRAWL_USAGE,
                           "%s has no crawl named %s; check the name, or give seeds to start it",
@@ -213,7 +241,9 @@ trawl_result charter_found(charter *terms, trawl *job) {
         return TRAWL_OK;
     char id[STORE_ID_SIZE];
     store_make_id(id);
-    return enter_and_check(terms, job, id, false);
+    trawl_result result = enter_and_check(terms, job, id, false);
+    terms->may_withdraw = strcmp(terms->id, id) == 0;
+    return result;
 }
 
 static trawl_result renew_options(charter *terms, trawl *job, const json_t *found) {
@@ -257,5 +287,10 @@ trawl_result charter_renew(charter *terms, trawl *job, const char *id) {
 }
 
 void charter_close(charter *terms) {
+    problem unused;
+    if (terms->may_withdraw)
+        json_decref(store_ask(&terms->store, SCRIPT_ENTER,
+                              json_pack("{ss}", "withdraws", terms->id), &unused));
+    terms->may_withdraw = false;
     store_close(&terms->store);
 }

@@ -8,12 +8,14 @@
 ---@field id string? for a new crawl; without it, none is founded
 ---@field options string? the options to found it with, or to amend it to
 ---@field amends boolean? replace the options, unless a node is at work
+---@field withdraws string? the id of a crawl to delete, unless another node has found it
 
 ---@class Charter
 ---@field format integer?
 ---@field id string?
 ---@field options string?
 ---@field passwords boolean whether some seed held one
+---@field finished boolean
 
 local crawl = KEYS[1]
 ---@type Application
@@ -29,20 +31,29 @@ local function has_live_node()
     return false
 end
 
-if application.id and redis.call("EXISTS", crawl) == 0 then
+local id, is_known = unpack(redis.call("HMGET", crawl, "id", "known"))
+if application.withdraws then
+    if id == application.withdraws and not is_known then
+        redis.call("DEL", crawl, crawl .. ":free")
+    end
+elseif id then
+    redis.call("HSETNX", crawl, "known", 1)
+    if application.amends and not has_live_node() then
+        redis.call("HSET", crawl, "options", application.options)
+    end
+elseif application.id then
     redis.call("HSET", crawl, "id", application.id, "format", application.format,
         "options", application.options)
     for shard = 0, application.shards - 1 do
         redis.call("SADD", crawl .. ":free", shard)
     end
-elseif application.amends and not has_live_node() then
-    redis.call("HSET", crawl, "options", application.options)
 end
 
-local found = redis.call("HMGET", crawl, "id", "format", "options", "passwords")
+local found = redis.call("HMGET", crawl, "id", "format", "options", "passwords", "seeded", "queued")
 return { cjson.encode({
     id = found[1] or nil,
     format = tonumber(found[2]),
     options = found[3] or nil,
     passwords = found[4] == "1",
+    finished = found[5] == "1" and found[6] == "0",
 }) }

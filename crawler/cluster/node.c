@@ -101,6 +101,7 @@ void node_wait_for_room(cluster_node *node) {
 }
 
 void node_finish_seeds(cluster_node *node, bool had_passwords) {
+    node->has_passwords = had_passwords;
     if (had_passwords)
         outbox_post(&node->box, "F passwords");
     outbox_post(&node->box, "F seeded");
@@ -143,6 +144,7 @@ static void choose_name(buffer *name) {
 cluster_node *node_new(charter *terms, crawl_commons *commons, ledger_outlet local) {
     cluster_node *node = memory_zeroed(1, sizeof *node);
     node->terms = terms;
+    terms->may_withdraw = false;
     node->commons = commons;
     node->local = local;
     node->shards.find_pace = shards_find_pace;

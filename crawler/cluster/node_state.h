@@ -51,6 +51,7 @@ struct cluster_node {
     crawl_commons *commons;
     _Atomic uint64_t durable_mark;
     atomic_bool is_open, is_nudged;
+    atomic_bool has_passwords; /* from its own seeds; settled before it is open */
     loop_message nudge, close_order, leave_order;
     pthread_mutex_t pace_lock, turn_lock;
 

@@ -55,6 +55,7 @@
 ---@field lent [string, integer][]? an address and all its slots that the node now holds
 ---@field asked [string, integer][]? an address and the most slots that the node is to keep
 ---@field seeded boolean?
+---@field passwords boolean? some seed held one
 ---@field had_reply boolean?
 
 local SHARDS_A_TURN, STARTS_A_TURN, REAP_EVERY_MS, FAREWELL_MS = 256, 4096, 250, 3600000
@@ -442,8 +443,8 @@ call_for("SADD", crawl .. ":ready", readied)
 add_to_total("queued", queued)
 add_to_total("seen", seen)
 
-local flags = call("HMGET", crawl, "seeded", "had_reply")
-reply.seeded, reply.had_reply = flags[1] == "1", flags[2] == "1"
+local flags = call("HMGET", crawl, "seeded", "had_reply", "passwords")
+reply.seeded, reply.had_reply, reply.passwords = flags[1] == "1", flags[2] == "1", flags[3] == "1"
 reply.over = mine[4] and "finished" or spent_budget(totals)
 review_members(was_away)
 if request.leaves then

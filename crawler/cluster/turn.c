@@ -210,6 +210,23 @@ static bool take_work(cluster_node *node, const json_t *answer, const redisReply
     return has_loans || starts.length || entries.length || json_array_size(taken);
 }
 
+static void end_crawl(cluster_node *node, const char *over) {
+    bool is_finished = strcmp(over, "finished") == 0;
+    if (!is_finished && node->standing == NODE_JOINING)
+        job_say(node->commons->job, TRAWL_NOTICE,
+                "the crawl named %s has already reached --%s; to carry on, give 'trawl resume' a "
+                "greater one",
+                node->terms->store.name, over);
+    ending_declare(node->commons->end, is_finished ? ENDING_FINISHED : ENDING_BUDGET,
+                   is_finished ? "" : over);
+}
+
+/* A node that joined before the seeds were added could not be asked for their passwords then. */
+static bool lacks_passwords(const cluster_node *node, const json_t *answer) {
+    return json_is_true(json_object_get(answer, "passwords")) && node->is_open &&
+           !node->has_passwords && !job_was_given(node->commons->job, "user");
+}
+
 static bool apply(cluster_node *node, const json_t *answer, const redisReply *reply) {
     const char *over = json_string_value(json_object_get(answer, "over"));
     node->had_reply = json_is_true(json_object_get(answer, "had_reply"));
@@ -217,15 +234,19 @@ static bool apply(cluster_node *node, const json_t *answer, const redisReply *re
         loop_stop(loop_of(node));
         return false;
     }
-    if (over && strcmp(over, "finished") == 0)
-        ending_declare(node->commons->end, ENDING_FINISHED, "");
-    else if (over)
-        ending_declare(node->commons->end, ENDING_BUDGET, over);
+    if (over)
+        end_crawl(node, over);
     if (json_is_true(json_object_get(answer, "fenced"))) {
         fence(node);
         return false;
     }
     node->standing = NODE_MEMBER;
+    if (!over && lacks_passwords(node, answer)) {
+        ending_declare(node->commons->end, ENDING_OBSTACLE,
+                       "a seed of this crawl holds a password, which is never shared; resume with "
+                       "-u USER:PASSWORD, or go on without it with -u ''");
+        return false;
+    }
     node->shards.lease_until_ms = node->sent_at_ms + LEASE_MS - LEASE_MARGIN_MS;
     node->shards.start_until_ms = node->sent_at_ms + IN_TOUCH_MS;
     return !over && !node->is_closing && take_work(node, answer, reply);

@@ -47,7 +47,10 @@ SCENARIO(three_nodes_share_the_work_and_fetch_each_page_once) {
     assert_string_equal(field_text(cluster_state(), "pages"), "840");
     assert_contains(run_trawl(0, "status a")->output, "a is finished");
 
-    await_exit(start_node("d", ""), 0);
+    process *late = start_node("d", "");
+    await_exit(late, 0);
+    assert_contains(late->errors, "has finished before");
+    assert_null(strstr(nodes[2]->errors, "has finished before"));
     assert_requests("/p/*", 840);
 }
 
@@ -115,6 +118,45 @@ SCENARIO(options_that_conflict_are_refused) {
     run_crawl("{site}/");
     assert_contains(run_trawl(2, "resume out --cluster %s", cluster_url(""))->errors,
                     "begun without --cluster");
+}
+
+SCENARIO(a_node_without_seeds_may_start_just_before_the_first) {
+    redis_start("");
+    serve_html("/", "home");
+    process *early = start_node("b", "-v");
+    await(strstr(process_errors_so_far(early), "waiting for a node with seeds"));
+    process_signal(early, SIGSTOP);
+    process *first = start_node("a", "{site}/ --depth 2");
+    await(cluster_state());
+    process_signal(early, SIGCONT);
+    await_exit(early, 0);
+    await_exit(first, 0);
+    assert_int_equal(merged_count("a b"), 1);
+}
+
+SCENARIO(a_first_node_that_cannot_start_leaves_no_crawl_behind) {
+    redis_start("");
+    serve_html("/", "home");
+    run_crawl("{site}/");
+    await_exit(start_node("out", "{site}/ --depth 1"), 1);
+    assert_null(cluster_state());
+    await_exit(start_node("a", "{site}/ --depth 2"), 0);
+    await_exit(start_node("out", "{site}/"), 1);
+    assert_string_equal(field_text(cluster_state(), "state"), "finished");
+}
+
+SCENARIO(a_node_that_joined_before_a_password_came_asks_for_it) {
+    redis_start("");
+    serve_html("/", "home");
+    process *first = start_gathering("{site}/");
+    await(requests_to("/robots.txt") == 1);
+    process *second = start_node("b", "http://me:sesame@h0.example:{port}/");
+    await_exit(first, 3);
+    assert_contains(first->errors, "-u USER:PASSWORD");
+    server_release(scene.site);
+    await_exit(second, 0);
+    run_trawl(0, "resume a -u me:sesame");
+    assert_int_equal(merged_count("a b"), 2);
 }
 
 static bool redis_holds(const char *text) {
@@ -204,7 +246,9 @@ SCENARIO(bytes_and_time_are_counted_for_the_whole_cluster) {
     redis_start("");
     serve_forest(1, 100000, 0);
     await_exit(start_node("a", "-i seeds.txt --delay 10ms --max-bytes 2K"), 0);
-    await_exit(start_node("b", ""), 0);
+    process *late = start_node("b", "");
+    await_exit(late, 0);
+    assert_contains(late->errors, "has already reached --max-bytes");
     assert_int_equal(count_in("b"), 0);
 
     run_trawl(0, "resume a --max-bytes none --max-duration 1500ms");
