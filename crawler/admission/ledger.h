@@ -49,10 +49,11 @@ typedef struct {
     url_row *items;
     size_t count, capacity;
 } held_rows;
-/* Judges the links of `page`. `flags` are added to those of its LINK_PAGE links. With `held`, a
- * local frontier gets the new ones only from ledger_release, which empties it. */
-void ledger_add_links(ledger *book, const url_row *page, const link_list *links, uint32_t flags,
-                      held_rows *held);
+/* Judges the links of `page`, whose `body` may be left empty. `flags` are added to those of its
+ * LINK_PAGE links. With `held`, a local frontier gets the new ones only from ledger_release, which
+ * empties it. */
+void ledger_add_links(ledger *book, const url_row *page, span body, const link_list *links,
+                      uint32_t flags, held_rows *held);
 void ledger_release(ledger *book, held_rows *held);
 
 typedef enum {

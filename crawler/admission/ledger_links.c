@@ -12,6 +12,7 @@ typedef struct {
     ledger *book;
     const url_row *page;
     const link_list *links;
+    span body;
     uint32_t page_link_flags;
     held_rows *held;
     size_t *candidates; /* indexes of the links that are not plain repeats */
@@ -91,13 +92,18 @@ static void find_known_items(const link_work *work, trap_page *page) {
     }
 }
 
-static bool has_echo(const link_work *work, const url *page) {
-    for (size_t i = 0; i < work->count; i++) {
+/* What needs no lock. */
+static void study_links(const link_work *work, trap_page *page) {
+    const url *here = &page->location;
+    for (size_t i = 0; i < work->count && !page->echoes; i++) {
         url link = url_split(row_for(work, work->candidates[i]).url);
-        if (shape_echoes(page, &link))
-            return true;
+        page->echoes = shape_echoes(here, &link);
+        if (link.query.length && !page->token.length && work->body.length)
+            page->token = shape_renewed_token(here, &link);
     }
-    return false;
+    if (page->token.length)
+        page->content = shape_hash_without(work->body, page->token,
+                                           shape_hash_without(here->text, page->token, 0));
 }
 
 /* A shared frontier must have the links before their page is committed. */
@@ -114,8 +120,10 @@ static void pass_on(const link_work *work, const url_row *row, const url *link) 
 static void enter_candidates(const link_work *work) {
     ledger *book = work->book;
     trap_page page = traps_page(work->page->url, work->page->trail);
-    page.echoes = has_echo(work, &page.location);
+    study_links(work, &page);
     pthread_mutex_lock(&book->lock);
+    if (page.token.length)
+        traps_note_token(book->trap_rules, &page, work->page->parent);
     find_fruit(work, &page);
     if (traps_would_end_chain(book->trap_rules, &page))
         find_known_items(work, &page);
@@ -123,7 +131,7 @@ static void enter_candidates(const link_work *work) {
         url_row row = row_for(work, work->candidates[i]);
         url link = url_split(row.url);
         if (!(row.flags & URL_REQUISITE))
-            row.trail = traps_trail(&page, &link);
+            row.trail = traps_trail(book->trap_rules, &page, &link);
         if (!(row.flags & URL_UNLISTED && is_a_seed_too(book, &row)) &&
             ledger_enter(book, &row, &link, row_fingerprint(&row)))
             pass_on(work, &row, &link);
@@ -132,10 +140,14 @@ static void enter_candidates(const link_work *work) {
     pthread_mutex_unlock(&book->lock);
 }
 
-void ledger_add_links(ledger *book, const url_row *page, const link_list *links, uint32_t flags,
-                      held_rows *held) {
-    link_work work = {
-        .book = book, .page = page, .links = links, .page_link_flags = flags, .held = held};
+void ledger_add_links(ledger *book, const url_row *page, span body, const link_list *links,
+                      uint32_t flags, held_rows *held) {
+    link_work work = {.book = book,
+                      .page = page,
+                      .body = body,
+                      .links = links,
+                      .page_link_flags = flags,
+                      .held = held};
     for (size_t first = 0; first < links->count; first += BATCH)
         drop_repeats(&work, first, links->count - first < BATCH ? links->count - first : BATCH);
     if (work.count)

@@ -26,6 +26,10 @@ enum {
     MOST_VALUES = 1 << 19
 };
 
+/* Two trails stand for a verdict on the link instead. A real one with their echoes would be cut. */
+#define TRAIL_FROM_COPY UINT32_MAX
+#define TRAIL_OF_PATH_FACETS (UINT32_MAX - 1)
+
 #define SESSION_MARK UINT64_C(0x5e551095e551095e)
 
 typedef struct {
@@ -63,12 +67,19 @@ static uint64_t path_key(const url *link) {
     return fingerprint_of(span_first(link->text, link->text.length - link->query.length));
 }
 
-static int64_t *combinations_of(traps *rules, const url *link) {
-    uint64_t path = path_key(link);
+static int64_t *combinations_at(traps *rules, uint64_t path) {
     facet_slot *slot = &rules->facets[path % FACET_SLOTS];
     if (slot->path != path)
         *slot = (facet_slot){.path = path};
     return &slot->combinations;
+}
+
+static int64_t *combinations_of(traps *rules, const url *link) {
+    return combinations_at(rules, path_key(link));
+}
+
+static int64_t *path_facets_of(traps *rules, const url *link) {
+    return combinations_at(rules, fingerprint_of(link->origin));
 }
 
 static bool combines_facets(uint32_t trail) {
@@ -142,9 +153,42 @@ static bool repeats_with_new_session(traps *rules, const url *link) {
 }
 
 trap_page traps_page(span location, uint32_t trail) {
-    trap_page page = {.location = url_split(location), .trail = trail};
+    trap_page page = {.location = url_split(location),
+                      .trail = trail < TRAIL_OF_PATH_FACETS ? trail : 0,
+                      .order = trail == TRAIL_OF_PATH_FACETS ? ORDER_FREE : ORDER_UNKNOWN};
     page.pattern = shape_pattern(&page.location);
     return page;
+}
+
+/* Pages that only forward, from /go?id=A to /story?id=B, are alike too. But what links to them has
+ * no such parameter, while a session is handed on from page to page. */
+void traps_note_token(traps *rules, trap_page *page, span parent) {
+    url before = parent.length ? url_split(parent) : (url){0};
+    page->is_copy = shape_has_name(&before, page->token) && seen_get(rules->seen, page->content);
+    seen_put(rules->seen, page->content, 1);
+}
+
+static bool was_found(traps *rules, const path_steps *steps, span one, span another) {
+    rules->plain.length = 0;
+    buffer_append(&rules->plain, steps->base);
+    buffer_append(&rules->plain, one);
+    buffer_append(&rules->plain, another);
+    buffer_append(&rules->plain, steps->end);
+    return seen_get(rules->seen, fingerprint_of(buffer_span(&rules->plain)));
+}
+
+/* /red/large/wool/ does if there are /large/red/ and /red/wool/ too. A tree that has the same names
+ * on each level has those as well, but also /red/red/. */
+static bool combines_path_facets(traps *rules, trap_page *page, const url *link) {
+    path_steps steps;
+    if (page->order == ORDER_FIXED || !shape_last_steps(&page->location, link, &steps))
+        return false;
+    if (page->order == ORDER_UNKNOWN)
+        page->order = was_found(rules, &steps, steps.second, steps.first) &&
+                              !was_found(rules, &steps, steps.first, steps.first)
+                          ? ORDER_FREE
+                          : ORDER_FIXED;
+    return page->order == ORDER_FREE && was_found(rules, &steps, steps.first, steps.third);
 }
 
 static bool is_of_another_kind(const trap_page *page, const url *link) {
@@ -180,7 +224,11 @@ void traps_note_known_link(traps *rules, trap_page *page, const url *link) {
     page->lists = true;
 }
 
-uint32_t traps_trail(const trap_page *page, const url *link) {
+uint32_t traps_trail(traps *rules, trap_page *page, const url *link) {
+    if (page->is_copy && shape_has_name(link, page->token))
+        return TRAIL_FROM_COPY;
+    if (!page->echoes && combines_path_facets(rules, page, link))
+        return TRAIL_OF_PATH_FACETS;
     uint32_t chain = page->trail & CHAIN_MASK;
     chain = page->fruitful ? 0 : chain + (!page->lists && chain < CHAIN_MASK);
     uint32_t facets = shape_changed_facets(&page->location, link);
@@ -196,8 +244,13 @@ uint32_t traps_trail(const trap_page *page, const url *link) {
 bool traps_cut_again(const traps *rules, const url *link, uint32_t trail, buffer *rule) {
     if (!rules->limit)
         return false;
+    if (trail == TRAIL_OF_PATH_FACETS)
+        trail = 0;
     if (shape_repeats(link))
         buffer_append(rule, SPAN("it repeats the same segments or parameters"));
+    else if (trail == TRAIL_FROM_COPY)
+        buffer_append(rule, SPAN("the page that links to it is a copy of an earlier one, but for a "
+                                 "session id in its links"));
     else if (echoes_of(trail) == MOST_ECHOES)
         buffer_append(rule, SPAN("three pages in a row led to a longer form of their own URL"));
     else if ((trail & CHAIN_MASK) >= rules->limit)
@@ -215,8 +268,14 @@ bool traps_cut(traps *rules, const url *link, uint32_t trail, buffer *rule) {
         return false;
     if (traps_cut_again(rules, link, trail, rule))
         return true;
-    if (combines_facets(trail) && *combinations_of(rules, link) >= rules->limit &&
-        !has_new_value(rules, link, NULL, false))
+    if (trail == TRAIL_OF_PATH_FACETS && *path_facets_of(rules, link) >= rules->limit)
+        buffer_printf(
+            rule,
+            "--trap-limit %" PRId64
+            ": that many paths combined three or more segments that the site offers in any order",
+            rules->limit);
+    else if (combines_facets(trail) && *combinations_of(rules, link) >= rules->limit &&
+             !has_new_value(rules, link, NULL, false))
         buffer_printf(rule,
                       "--trap-limit %" PRId64 ": that many combinations of this page's query "
                       "parameters led to nothing else new",
@@ -230,7 +289,9 @@ bool traps_cut(traps *rules, const url *link, uint32_t trail, buffer *rule) {
 
 void traps_admit(traps *rules, const url *link, uint32_t trail) {
     uint64_t plain;
-    if (has_new_value(rules, link, NULL, true))
+    if (trail == TRAIL_OF_PATH_FACETS)
+        ++*path_facets_of(rules, link);
+    else if (has_new_value(rules, link, NULL, true))
         *combinations_of(rules, link) -= VIEWS_PER_VALUE;
     else if (combines_facets(trail))
         ++*combinations_of(rules, link);

@@ -8,10 +8,19 @@ enum {
     MOST_SHORT_NUMBER_REPEATS = 10, /* map tiles and hashed folders: /0/0/0/0/0.png */
     MOST_COMPARED_PARAMETERS = 32,
     TOKEN_LENGTH = 16,
+    SHORTEST_TOKEN = 6,
 };
 
 static bool is_word_byte(char c) {
     return ascii_is_letter(c) || ascii_is_digit(c);
+}
+
+static bool is_slash(char c) {
+    return c == '/';
+}
+
+static bool is_hex_digit(char c) {
+    return ascii_is_digit(c) || (c && strchr("abcdefABCDEF", c));
 }
 
 static size_t count_leading(span text, bool (*belongs)(char)) {
@@ -153,6 +162,10 @@ static size_t count_all(span text, bool (*belongs)(char)) {
     return count;
 }
 
+static bool may_name_a_session(span name) {
+    return is_one_of(name, "sid sess") || span_contains_fold(name, SPAN("session"));
+}
+
 /* Names such as "sid" and "session" also number stories and talks, so the value must look random.
  */
 bool shape_is_session(span parameter) {
@@ -165,9 +178,8 @@ bool shape_is_session(span parameter) {
     if (span_equal(name, SPAN("s")))
         return value.length == 32 && digits && count_leading(value, is_word_byte) == 32;
     bool random = count_all(value, ascii_is_letter) ? digits && value.length >= 8 : digits >= 12;
-    return random &&
-           (is_one_of(name, "sid sess") || span_contains_fold(name, SPAN("session")) ||
-            span_contains_fold(name, SPAN("csrf")) || span_ends_with(name, SPAN("nonce")));
+    return random && (may_name_a_session(name) || span_contains_fold(name, SPAN("csrf")) ||
+                      span_ends_with(name, SPAN("nonce")));
 }
 
 /* ASP.NET keeps the session of a client without cookies in a segment such as "(S(lit3py55))". */
@@ -241,14 +253,19 @@ uint32_t shape_changed_facets(const url *page, const url *link) {
     return changed;
 }
 
-bool shape_has_name(const url *link, span name) {
-    span rest = span_skip(link->query, 1);
+static bool find_value(span query, span name, span *value) {
+    span rest = span_skip(query, 1);
     for (size_t i = 0; rest.length && i < MOST_COMPARED_PARAMETERS; i++) {
-        span parameter = span_cut(&rest, '&');
-        if (span_equal(span_cut(&parameter, '='), name))
+        *value = span_cut(&rest, '&');
+        if (span_equal(span_cut(value, '='), name))
             return true;
     }
     return false;
+}
+
+bool shape_has_name(const url *link, span name) {
+    span value;
+    return find_value(link->query, name, &value);
 }
 
 bool shape_leads_back(const url *page, const url *link) {
@@ -287,4 +304,80 @@ bool shape_descends(const url *page, const url *link) {
 bool shape_echoes(const url *page, const url *link) {
     span way = way_down(page, link);
     return way.length && span_ends_with(page->path, way);
+}
+
+/* A digit tells "k3x9q1" from "contact", and after that the length decides. */
+static size_t token_likeness(span name, span value) {
+    if (value.length < SHORTEST_TOKEN && !may_name_a_session(name))
+        return 0;
+    return value.length + (count_all(value, ascii_is_digit) ? TOKEN_LENGTH : 0);
+}
+
+span shape_renewed_token(const url *page, const url *link) {
+    span rest = span_skip(page->query, 1), token = {0}, other;
+    for (size_t i = 0, best = 0; rest.length && i < MOST_COMPARED_PARAMETERS; i++) {
+        span value = span_cut(&rest, '&'), name = span_cut(&value, '=');
+        size_t likeness = token_likeness(name, value);
+        if (likeness > best && find_value(link->query, name, &other) && !span_equal(other, value)) {
+            best = likeness;
+            token = name;
+        }
+    }
+    /* A cursor or an id is all that tells its pages apart. */
+    bool is_on_another_page = token.length && (!span_equal(page->path, link->path) ||
+                                               shape_hash_without(page->query, token, 0) !=
+                                                   shape_hash_without(link->query, token, 0));
+    return is_on_another_page ? token : (span){0};
+}
+
+static bool is_value_byte(char c) {
+    return is_word_byte(c) || (c && strchr("-_.%+=", c));
+}
+
+uint64_t shape_hash_without(span text, span name, uint64_t seed) {
+    for (const char *found;
+         text.length && (found = memmem(text.data, text.length, name.data, name.length));) {
+        size_t kept = (size_t)(found - text.data) + name.length;
+        seed = XXH3_64bits_withSeed(text.data, kept, seed);
+        text = span_skip(text, kept);
+        if (span_starts_with(text, SPAN("=")))
+            text = span_skip(text, count_leading(text, is_value_byte));
+    }
+    return XXH3_64bits_withSeed(text.data, text.length, seed);
+}
+
+static span without_last_slash(span path) {
+    return span_first(path, path.length - span_ends_with(path, SPAN("/")));
+}
+
+/* Takes as many segments off the end of `path` as `step` has. Empty if there are too few. */
+static span cut_step(span *path, span step) {
+    span all = *path;
+    for (size_t slashes = count_all(step, is_slash); slashes; slashes--) {
+        const char *slash = memrchr(path->data, '/', path->length);
+        if (!slash)
+            return (span){0};
+        path->length = (size_t)(slash - path->data);
+    }
+    return span_skip(all, path->length);
+}
+
+/* Numbers, hashed folders and the letters of an index come in every order on real sites too. */
+static bool is_a_name(span step) {
+    return step.length > strlen("/xl") &&
+           count_all(step, is_hex_digit) + count_all(step, is_slash) < step.length;
+}
+
+bool shape_last_steps(const url *page, const url *link, path_steps *out) {
+    span path = without_last_slash(page->path);
+    span added = span_skip(without_last_slash(link->path), path.length);
+    if (!span_starts_with(added, SPAN("/")) || !span_starts_with(link->path, path) ||
+        !span_equal(page->origin, link->origin))
+        return false;
+    out->third = added;
+    out->second = cut_step(&path, added);
+    out->first = cut_step(&path, added);
+    out->base = span_first(page->text, page->origin.length + path.length);
+    out->end = span_skip(link->text, link->origin.length + without_last_slash(link->path).length);
+    return out->first.length && (is_a_name(out->first) || is_a_name(out->second));
 }

@@ -25,4 +25,17 @@ bool shape_leads_back(const url *page, const url *link);
 bool shape_descends(const url *page, const url *link);
 /* Whether `link` is what the relative link to the page becomes when the page has it too. */
 bool shape_echoes(const url *page, const url *link);
+
+/* The name of a parameter that `page` has, and `link` to another page has with a new value. */
+span shape_renewed_token(const url *page, const url *link);
+/* A hash of `text` that is blind to what follows each "name=". */
+uint64_t shape_hash_without(span text, span name, uint64_t seed);
+
+/* A link's text in five parts, of which the first three are its page's. The steps have equally
+ * many segments: "http://a.example/shop", "/red", "/large", "/wool", "/". */
+typedef struct {
+    span base, first, second, third, end;
+} path_steps;
+/* False unless `link` adds a step to a path that ends in two like it, which could be facets. */
+bool shape_last_steps(const url *page, const url *link, path_steps *out);
 #endif

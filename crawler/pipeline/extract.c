@@ -107,8 +107,8 @@ bool step_extract(page_work *work) {
 
 bool step_admit_links(page_work *work) {
     if (work->has_content)
-        ledger_add_links(work->parts->book, &work->page->row, &work->content->links,
-                         work->link_flags, &work->new_links);
+        ledger_add_links(work->parts->book, &work->page->row, work->content->bytes,
+                         &work->content->links, work->link_flags, &work->new_links);
     return true;
 }
 
@@ -127,6 +127,6 @@ bool step_read_robots(page_work *work) {
     links_clear(sink.links);
     robots_sitemaps(work->content->bytes, add_named_sitemap, &sink);
     url_row finder = {.url = page->row.url, .flags = URL_UNLISTED};
-    ledger_add_links(work->parts->book, &finder, sink.links, 0, NULL);
+    ledger_add_links(work->parts->book, &finder, (span){0}, sink.links, 0, NULL);
     return true;
 }

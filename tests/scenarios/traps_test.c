@@ -143,6 +143,106 @@ SCENARIO(session_ids_do_not_multiply_a_site) {
     assert_in_range(requests_to("/b*"), 1, 1100);
 }
 
+static void write_token_links(const server_request *request, server_draft *draft) {
+    unsigned long long *token = draft->reply.context;
+    for (const char *name = "abc"; *name; name++) {
+        *token += 0x9E3779B97F4A7C15;
+        buffer_printf(&draft->body, "<a href=/%c?k=%016llx>x</a>", *name, *token);
+    }
+    if (request->path[1] == 'c')
+        buffer_printf(&draft->body, "<a href=/deep?k=%016llx>x</a>", *token);
+}
+
+SCENARIO(a_session_id_under_any_name_is_cut) {
+    static unsigned long long token;
+    serve("*", .script = write_token_links, .context = &token);
+    run_crawl("{site}/ --no-bodies -n 5000");
+    assert_in_range(requests_to("*"), 5, 20);
+    assert_requests("/deep*", 1);
+    int cut = trapped();
+    assert_int_not_equal(cut, 0);
+    run_trawl(0, "resume out --trap-limit 2000");
+    assert_int_equal(trapped(), cut);
+}
+
+static void write_counted_session(const server_request *request, server_draft *draft) {
+    (void)request;
+    int id = ++*(int *)draft->reply.context;
+    buffer_printf(&draft->body, "<a href='/?p=a&sid=%d'>x</a><a href='/?p=b&sid=%d'>x</a>", id, id);
+}
+
+SCENARIO(a_session_id_that_only_counts_is_cut) {
+    static int sessions;
+    serve("*", .script = write_counted_session, .context = &sessions);
+    run_crawl("{site}/ --no-bodies -n 5000");
+    assert_in_range(requests_to("*"), 4, 20);
+}
+
+static void write_linked_record(const server_request *request, server_draft *draft) {
+    long id = number_in(request);
+    buffer_printf(&draft->body, "<p>Number %ld", id);
+    if (id < 10000100)
+        buffer_printf(&draft->body, "<a href=/book?id=%ld>x</a><a href=/author?id=%ld>x</a>",
+                      id + 1, id + 1);
+}
+
+SCENARIO(ids_that_several_paths_share_are_no_session) {
+    serve("/book*", .script = write_linked_record);
+    serve("/author*", .script = write_linked_record);
+    run_crawl("{site}/book?id=10000000 --no-bodies");
+    assert_page_count(201);
+}
+
+static void write_forwarding_page(const server_request *request, server_draft *draft) {
+    buffer_printf(&draft->body, "<a href=/story?id=%ld>go on</a>", number_in(request) * 7);
+}
+
+SCENARIO(pages_that_only_forward_are_no_copies) {
+    serve_html("/", links_to(numbered("/go?id=100000{n} ", 1, 9)));
+    serve("/go*", .script = write_forwarding_page);
+    run_crawl("{site}/ --no-bodies");
+    assert_requests("/story*", 9);
+}
+
+/* The context lists the steps. Offers each that the path does not have yet. */
+static void write_path_facets(const server_request *request, server_draft *draft) {
+    for (span rest = span_of(draft->reply.context); rest.length;) {
+        span step = span_cut(&rest, ' ');
+        if (!span_contains_fold(span_of(request->path), step))
+            buffer_printf(&draft->body, "<a href='%s%.*s'>x</a>", request->path, SPAN_ARGS(step));
+    }
+}
+
+SCENARIO(facets_in_the_path_are_cut) {
+    serve("/shop/*", .script = write_path_facets, .body = links_to("/product"),
+          .context = "red/ blue/ green/ large/ small/ wool/ silk/ new/ sale/");
+    run_crawl("{site}/shop/ --no-bodies --trap-limit 50 -n 3000");
+    assert_requests("/product", 1);
+    assert_requests("/shop/sale/new/", 1);
+    assert_in_range(requests_to("/shop/*"), 1 + 9 + 72 + 50, 1000);
+}
+
+SCENARIO(facets_of_two_segments_are_cut) {
+    serve("/shop*", .script = write_path_facets,
+          .context = "/hue/red /hue/blue /size/s /size/m /yarn/wool /yarn/silk /age/new /age/old");
+    run_crawl("{site}/shop --no-bodies --trap-limit 50 -n 3000");
+    assert_in_range(requests_to("/shop*"), 1 + 8 + 56 + 50, 1000);
+}
+
+static void write_tree_level(const server_request *request, server_draft *draft) {
+    int level = 0;
+    for (const char *c = request->path; *c; c++)
+        level += *c == '/';
+    for (int i = 0; i < 4 && level < 5; i++)
+        buffer_printf(&draft->body, "<a href=%s/part%d>x</a>", request->path, i);
+}
+
+SCENARIO(a_tree_with_the_same_names_on_each_level_has_no_facets) {
+    serve("/tree*", .script = write_tree_level);
+    run_crawl("{site}/tree --no-bodies --trap-limit 10");
+    assert_page_count(1 + 4 + 16 + 64 + 256);
+}
+
 /* Offers each filter that is not yet set, in the order of the clicks. */
 static void write_facets(const server_request *request, server_draft *draft) {
     for (char name[] = "&a="; name[1] < 'm'; name[1]++)
