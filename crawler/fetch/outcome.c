@@ -50,11 +50,16 @@ static void throttle(visit *item) {
     if (asked_ms > 0)
         journal_hurry(commons->log);
     counter_add(commons->counts, COUNTER_THROTTLED, 1);
-    job_say(commons->job, TRAWL_DETAIL, "%s answered %d; it gets a rest of %" PRId64 " ms",
-            owner->name, response->status, owner->timing.paused_until_ms - now_ms);
-    bool asks_too_much = asked_ms > MAX_RETRY_AFTER_MS;
-    if (!(asks_too_much || pace_is_hopeless(&owner->timing)) || owner->is_parked)
+    if (owner->is_parked)
         return;
+    bool asks_too_much = asked_ms > MAX_RETRY_AFTER_MS;
+    if (!asks_too_much && !pace_is_hopeless(&owner->timing)) {
+        int64_t rest_ms = owner->timing.paused_until_ms - now_ms - 1;
+        job_say(commons->job, host_wait_level(owner, rest_ms),
+                "%s answered %d; it gets a rest of %g s", owner->name, response->status,
+                (double)rest_ms / 1000);
+        return;
+    }
     if (asks_too_much)
         job_say(commons->job, TRAWL_WARNING,
                 "%s answered %d and asks for a pause of %" PRId64

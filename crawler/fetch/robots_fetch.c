@@ -2,7 +2,7 @@
  * other, so each hop of a redirect meets the guard and the pace of the host that it goes to. */
 #include "crawler/fetch/fetch.h"
 
-#include <inttypes.h>
+#include <sys/param.h>
 
 #include "crawler/admission/rules.h"
 #include "crawler/job.h"
@@ -71,21 +71,32 @@ static void release_origin(const visit *request) {
     host_wake(owner);
 }
 
+/* The longest that the host's origins ask for now, which may be less than an earlier run saw. */
+static void review_crawl_delay(host *owner) {
+    int64_t asked_ms = 0, before_ms = owner->timing.crawl_delay_ms;
+    for (const origin *place = owner->origins; place; place = place->next)
+        if (place->rules)
+            asked_ms = MAX(asked_ms, robots_crawl_delay_ms(place->rules));
+        else if (!place->has_robots)
+            asked_ms = MAX(asked_ms, before_ms);
+    pace_set_crawl_delay(&owner->timing, asked_ms);
+    int64_t granted_ms = owner->timing.crawl_delay_ms;
+    if (granted_ms != before_ms)
+        host_note_pace(owner);
+    if (granted_ms)
+        job_say(owner->owner->commons->job, host_wait_level(owner, granted_ms),
+                "%s asks for a Crawl-delay of %g s, so it gets one request every %g s", owner->name,
+                (double)asked_ms / 1000, (double)granted_ms / 1000);
+}
+
 static void adopt_rules(visit *request) {
     host *owner = request->robots_host;
     origin *place = request->robots_origin;
-    int64_t crawl_delay_ms = request->page.rules ? robots_crawl_delay_ms(request->page.rules) : 0;
     host_set_rules(owner, place, request->page.rules);
     request->page.rules = NULL;
     place->has_robots = true;
     place->robots_until_ms = host_now_ms(owner) + ROBOTS_FRESH_MS;
-    if (crawl_delay_ms <= owner->timing.crawl_delay_ms)
-        return;
-    pace_set_crawl_delay(&owner->timing, crawl_delay_ms);
-    host_note_pace(owner);
-    job_say(owner->owner->commons->job, TRAWL_DETAIL,
-            "%s asks for a Crawl-delay; it gets %" PRId64 " ms", owner->name,
-            owner->timing.crawl_delay_ms);
+    review_crawl_delay(owner);
 }
 
 /* An origin that cannot be reached at all fails its URLs with the real cause. */

@@ -43,7 +43,7 @@ typedef struct {
     int64_t concurrency;
     http_settings http; /* `max_connections` is each reactor's share */
     _Atomic int64_t slots_in_use;
-    atomic_uint reactors_wanting_slots;
+    atomic_uint reactors_wanting_slots, long_waits;
 } crawl_commons;
 
 frontier *frontier_new(crawl_commons *commons, problem *error);

@@ -1,9 +1,11 @@
 #include "crawler/frontier/host.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "crawler/admission/scope.h"
 #include "crawler/fetch/visit.h"
+#include "crawler/job.h"
 #include "parse/domain.h"
 #include "storage/seen.h"
 
@@ -15,6 +17,10 @@ enum {
 enum {
     DEFAULT_DELAY_MS = 100,
     MOST_URGENT = 256
+};
+enum {
+    NOTICEABLE_WAIT_MS = 5000,
+    MOST_WAITS_SHOWN = 5
 };
 
 size_t hosts_busy_count(const frontier *part) {
@@ -64,7 +70,8 @@ static void drop_idle_hosts(frontier *part) {
             hosts->robots_bytes <= ROBOTS_MEMORY / reactors)
             return;
         host *oldest = CONTAINER_OF(hosts->idle.first, host, in_line);
-        if (pace_due_ms(&oldest->timing, oldest->delay_ms) > host_now_ms(oldest)) {
+        if (MAX(pace_due_ms(&oldest->timing, oldest->delay_ms), oldest->timing.absent_until_ms) >
+            host_now_ms(oldest)) {
             host_line_up(oldest, &hosts->idle);
             continue;
         }
@@ -138,6 +145,30 @@ static void on_granted(loop_message *message) {
     host_wake(owner);
 }
 
+trawl_level host_wait_level(const host *owner, int64_t wait_ms) {
+    return wait_ms >= NOTICEABLE_WAIT_MS && owner->owner->commons->long_waits++ < MOST_WAITS_SHOWN
+               ? TRAWL_NOTICE
+               : TRAWL_DETAIL;
+}
+
+static void take_up_earlier_pace(host *owner, uint64_t key) {
+    const crawl_commons *commons = owner->owner->commons;
+    owner->timing = pace_notes_find(&commons->earlier_paces, key);
+    if (commons->options->ignore_robots)
+        owner->timing.crawl_delay_ms = 0;
+    int64_t left_ms = pace_pause_end_ms(&owner->timing) - host_now_ms(owner);
+    owner->is_parked = left_ms > MAX_RETRY_AFTER_MS && owner->timing.absent_until_ms;
+    if (owner->is_parked)
+        job_say(commons->job, TRAWL_WARNING,
+                "%s asked for a pause that lasts %" PRId64
+                " more minutes, so its URLs stay queued; resume the crawl after that",
+                owner->name, (left_ms + 59999) / 60000);
+    else if (left_ms > 0)
+        job_say(commons->job, host_wait_level(owner, left_ms),
+                "%s asked for a pause that lasts %" PRId64 " s more", owner->name,
+                (left_ms + 999) / 1000);
+}
+
 host *host_open(frontier *part, span name) {
     uint64_t key = fingerprint_of(name);
     host *owner = host_find(part, key);
@@ -149,7 +180,7 @@ host *host_open(frontier *part, span name) {
     owner->owner = part;
     owner->queue = (url_queue){.store = &part->queues, .loaded = on_queue_loaded};
     owner->next_depth = -1;
-    owner->timing = pace_notes_find(&part->commons->earlier_paces, key);
+    take_up_earlier_pace(owner, key);
     owner->delay_ms = options->delay == UNSET ? DEFAULT_DELAY_MS : options->delay;
     owner->timer.fire = on_timer;
     owner->waiter = (address_waiter){.home = part->reactor, .granted.deliver = on_granted};

@@ -88,6 +88,9 @@ void host_line_up(host *owner, list *line);
 /* Leaves the host's URLs, and those found later, queued for another run. */
 void host_park(host *owner);
 void host_note_pace(host *owner);
+/* How loudly to tell of a wait. The first few long ones are shown, or the crawl would seem stuck.
+ */
+trawl_level host_wait_level(const host *owner, int64_t wait_ms);
 void host_return_grant(host *owner);
 
 /* tenure.c, for a shared crawl. This one returns whether the host's shard is held, and at the start

@@ -36,7 +36,13 @@ void pace_pause(pace *host, int64_t until_ms) {
     host->paused_until_ms = MAX(host->paused_until_ms, until_ms + 1);
 }
 
+int64_t pace_pause_end_ms(const pace *host) {
+    return MAX(host->paused_until_ms, host->absent_until_ms);
+}
+
 void pace_rest(pace *host, int64_t now_ms, int64_t retry_after_ms, unsigned failures) {
+    if (retry_after_ms > MAX_RETRY_AFTER_MS)
+        host->absent_until_ms = now_ms + MIN(retry_after_ms, MAX_ABSENCE_MS);
     pace_pause(host, now_ms + (retry_after_ms >= 0 ? MIN(retry_after_ms, MAX_RETRY_AFTER_MS)
                                                    : backoff_ms(MAX(failures, host->refusals))));
 }

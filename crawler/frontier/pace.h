@@ -8,6 +8,7 @@
 enum {
     MAX_CRAWL_DELAY_MS = 60 * 1000,
     MAX_RETRY_AFTER_MS = 15 * 60 * 1000,
+    MAX_ABSENCE_MS = 24 * 60 * 60 * 1000,
     MAX_BACKOFF_MS = 30 * 1000,
 };
 
@@ -15,6 +16,7 @@ enum {
 typedef struct {
     int64_t last_start_ms;
     int64_t paused_until_ms;
+    int64_t absent_until_ms; /* the end of a pause that is too long for a run to sit out */
     int64_t throttled_at_ms;
     int64_t crawl_delay_ms;
     int64_t penalty_ms; /* a delay that throttling raises and each good reply lowers */
@@ -26,6 +28,8 @@ int64_t pace_gap_ms(const pace *host, int64_t delay_ms);
 int64_t pace_due_ms(const pace *host, int64_t delay_ms);
 void pace_set_crawl_delay(pace *host, int64_t crawl_delay_ms);
 void pace_pause(pace *host, int64_t until_ms);
+/* The end of the pause that the host asked for, however long. */
+int64_t pace_pause_end_ms(const pace *host);
 
 /* A request that started at `started_ms` was told to slow down. `retry_after_ms` may be -1. */
 void pace_throttle(pace *host, int64_t started_ms, int64_t now_ms, int64_t retry_after_ms);

@@ -33,8 +33,9 @@ void pace_notes_restore(pace_notes *notes, const char *name, const char *value) 
         return;
     noted_host *host = memory_zeroed(1, sizeof *host);
     pace_set_crawl_delay(&host->state, (int64_t)crawl_delay);
-    pace_pause(&host->state, MIN((int64_t)paused_until - unix_minus_monotonic_ms() + 1,
-                                 clock_monotonic_ms() + MAX_RETRY_AFTER_MS));
+    int64_t left_ms = (int64_t)paused_until - clock_unix_ms() + 1;
+    if (left_ms > 0)
+        pace_rest(&host->state, clock_monotonic_ms(), left_ms, 0);
     table_insert(&notes->hosts, &host->node, fingerprint_of(span_of(name + strlen(PREFIX))));
 }
 
@@ -55,7 +56,7 @@ void pace_notes_save(journal *log, const char *host, const pace *state) {
     buffer_printf(&name, PREFIX "%s", host);
     if (state)
         snprintf(value, sizeof value, "%" PRId64 " %" PRId64, state->crawl_delay_ms,
-                 state->paused_until_ms + unix_minus_monotonic_ms());
+                 pace_pause_end_ms(state) + unix_minus_monotonic_ms());
     journal_note(log, buffer_text(&name), state ? value : NULL);
     buffer_free(&name);
 }

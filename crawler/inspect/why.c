@@ -92,7 +92,7 @@ static bool say_pace(inspection *look, span host) {
     bool was_read = reader_read_notes(look->crawl, read_pace_note, &notes, &look->error);
     pace timing = pace_notes_find(&notes, fingerprint_of(host));
     pace_notes_free(&notes);
-    int64_t rest_ms = timing.paused_until_ms - clock_monotonic_ms();
+    int64_t rest_ms = pace_pause_end_ms(&timing) - clock_monotonic_ms();
     if (timing.crawl_delay_ms)
         inspection_say(look, "Its host's robots.txt asks for a Crawl-delay of %g s.",
                        (double)timing.crawl_delay_ms / 1000);

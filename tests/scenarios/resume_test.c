@@ -198,6 +198,28 @@ SCENARIO(a_crawl_delay_holds_across_a_kill_even_for_robots_txt) {
     assert_not_before(request_to("/", 1), 2000);
 }
 
+SCENARIO(a_crawl_delay_is_capped_and_ignore_robots_lifts_it_on_resume) {
+    serve_robots("User-agent: *\nCrawl-delay: 3600\n");
+    serve_html("/", links_to("/a /b"));
+    process *child = start_crawl("{site}/");
+    await_note("pace 127.0.0.1");
+    kill_after_commit(child, 0);
+    assert_contains(child->errors, "Crawl-delay of 3600 s, so it gets one request every 60 s");
+    assert_requests("*", 1);
+    run_trawl(0, "resume out --ignore-robots");
+    assert_pages("/ /a /b");
+}
+
+/* At the old pace this would take longer than the test's patience. */
+SCENARIO(a_crawl_delay_that_was_withdrawn_ends_with_the_next_run) {
+    serve_robots("User-agent: *\nCrawl-delay: 0.5\n");
+    serve_robots("User-agent: *\n");
+    serve_html("/", links_to(numbered("/p{n} ", 1, 400)));
+    run_crawl("{site}/ -n 1");
+    run_trawl(0, "resume out -n none");
+    assert_page_count(401);
+}
+
 SCENARIO(retry_after_holds_across_a_kill) {
     serve("/", .status = 429, .headers = "Retry-After: 3\r\n");
     serve_html("/", "welcome");

@@ -83,3 +83,12 @@ SCENARIO(a_host_that_asks_for_a_day_is_left_for_a_later_run) {
     assert_pages("/");
     assert_int_equal(json_array_size(skipped_records()), 0);
 }
+
+SCENARIO(a_resume_within_that_day_neither_asks_nor_waits) {
+    serve("/", .status = 429, .headers = "Retry-After: 86400\r\n");
+    run_crawl("{site}/ http://a.example:{port}/other");
+    int requests = requests_to("*");
+    assert_contains(run_trawl(0, "resume out")->errors, "more minutes, so its URLs stay queued");
+    assert_requests("*", requests);
+    assert_contains(run_trawl(0, "why out {site}/")->output, "rests 86");
+}
