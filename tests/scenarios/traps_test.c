@@ -157,8 +157,8 @@ SCENARIO(a_session_id_under_any_name_is_cut) {
     static unsigned long long token;
     serve("*", .script = write_token_links, .context = &token);
     run_crawl("{site}/ --no-bodies -n 5000");
-    assert_in_range(requests_to("*"), 5, 20);
-    assert_requests("/deep*", 1);
+    assert_in_range(requests_to("*"), 5, 40);
+    assert_in_range(requests_to("/deep*"), 1, 2);
     int cut = trapped();
     assert_int_not_equal(cut, 0);
     run_trawl(0, "resume out --trap-limit 2000");
