@@ -85,6 +85,8 @@ static void start_headline(const panel *view) {
         canvas_add(view->area, STYLE_YELLOW, "stopping (Ctrl-C again quits at once)");
     else if (count(view, "network_down"))
         canvas_add(view->area, STYLE_YELLOW, "waiting for the network");
+    else if (count(view, "name_servers_down"))
+        canvas_add(view->area, STYLE_YELLOW, "waiting for the name servers");
 }
 
 static void add_pages(const panel *view) {

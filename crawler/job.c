@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -74,6 +75,11 @@ void trawl_free(trawl *job) {
 }
 
 trawl_result trawl_set(trawl *job, const char *name, const char *value) {
+    /* The crawl's threads read the options, and the running one owns the error. */
+    if (job->has_run) {
+        job_say(job, TRAWL_WARNING, "an option cannot be set once the job has started");
+        return TRAWL_USAGE;
+    }
     problem error;
     bool valid = option_values_set_named(&job->options, job->command, span_of(name), value,
                                          FROM_FLAG, &error);
@@ -187,6 +193,23 @@ static trawl_result start(trawl *job) {
     return TRAWL_OK;
 }
 
+/* A closed pipe or a file size limit must fail the write, not end the caller's process. */
+static trawl_result run_without_write_signals(trawl *job) {
+    static const int raised_by_writes[] = {SIGPIPE, SIGXFSZ};
+    sigset_t before, held;
+    pthread_sigmask(SIG_BLOCK, NULL, &before);
+    sigemptyset(&held);
+    for (size_t i = 0; i < COUNT_OF(raised_by_writes); i++)
+        if (!sigismember(&before, raised_by_writes[i]))
+            sigaddset(&held, raised_by_writes[i]);
+    pthread_sigmask(SIG_BLOCK, &held, NULL);
+    trawl_result result = job->command->run(job);
+    while (sigtimedwait(&held, NULL, &(struct timespec){0}) > 0)
+        continue;
+    pthread_sigmask(SIG_UNBLOCK, &held, NULL);
+    return result;
+}
+
 trawl_result trawl_run(trawl *job) {
     pthread_mutex_lock(&job->start_lock);
     trawl_result result = start(job);
@@ -194,7 +217,7 @@ trawl_result trawl_run(trawl *job) {
     if (result != TRAWL_OK)
         return result;
     libraries_prepare();
-    result = job->command->run(job);
+    result = run_without_write_signals(job);
     seed_inbox_close(&job->late_seeds);
     return result;
 }

@@ -143,7 +143,8 @@ static void note_file_left(seed_file *file) {
 
 bool seeds_add_file(seed_loader *loader, const char *path, problem *error) {
     bool is_standard_input = strcmp(path, "-") == 0;
-    int fd = is_standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    /* A named pipe's writer is waited for in read_more, where a stop is heard. */
+    int fd = is_standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return problem_set(error, "cannot read the seed file %s: %s; check the path given to -i",
                            path, strerror(errno));

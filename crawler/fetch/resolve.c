@@ -93,6 +93,8 @@ static void tell_name_server_news(const crawl_commons *commons, int64_t now_ms) 
     if (news == OUTAGE_TOO_LONG)
         ending_declare(commons->end, ENDING_OBSTACLE,
                        "the name servers have been down for an hour");
+    if (news)
+        counter_set(commons->counts, COUNTER_NAME_SERVERS_DOWN, news != OUTAGE_OVER);
 }
 
 void resolve_tick(frontier *part) {

@@ -1,6 +1,9 @@
 /* Crawls inside this process, through trawl.h: seeds while it runs, and handlers. */
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "crawler/trawl.h"
 #include "tests/support/packing.h"
@@ -339,6 +342,67 @@ SCENARIO(a_crawl_that_dropped_everything_has_not_failed) {
     run_and_free(job, TRAWL_OK);
     run_trawl(0, "resume out");
     assert_page_count(0);
+}
+
+SCENARIO(options_are_fixed_once_the_job_has_started) {
+    serve_html("/", "");
+    trawl *job = new_job("crawl", "{site}/");
+    background run;
+    trawl_keep_open(job, true);
+    launch(&run, job);
+    await(trawl_counter(job, "fetched") == 1);
+    assert_int_equal(trawl_set(job, "depth", "1"), TRAWL_USAGE);
+    trawl_keep_open(job, false);
+    assert_int_equal(join(&run), TRAWL_OK);
+    assert_string_equal(trawl_get(job, "depth"), "none");
+    trawl_free(job);
+}
+
+SCENARIO(a_stop_ends_the_wait_for_a_named_pipe_of_seeds) {
+    const char *pipe_path = formatted("%s.fifo", scene.output);
+    assert_int_equal(mkfifo(pipe_path, 0600), 0);
+    trawl *job = new_job("crawl", NULL);
+    set(job, "seeds", pipe_path);
+    trawl_stop(job);
+    run_and_free(job, TRAWL_STOPPED);
+}
+
+static bool write_to(void *fd, const char *bytes, size_t length) {
+    return write(*(int *)fd, bytes, length) >= 0;
+}
+
+SCENARIO(a_closed_pipe_fails_the_job_and_spares_the_process) {
+    serve_html("/", "");
+    run_and_free(new_job("crawl", "{site}/"), TRAWL_OK);
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    close(ends[0]);
+    sighandler_t before = signal(SIGPIPE, SIG_DFL);
+    trawl *job = trawl_new("status");
+    trawl_add(job, scene.output);
+    trawl_on_output(job, write_to, &ends[1]);
+    run_and_free(job, TRAWL_FAILED);
+    signal(SIGPIPE, before);
+    close(ends[1]);
+}
+
+SCENARIO(a_gauge_shows_an_outage_of_the_name_servers) {
+    serve("first.example/", .hold = true,
+          .body = links_to(numbered("http://h{n}.example:{port}/ ", 1, 40)));
+    trawl *job = new_job("crawl", full_url("first.example/"));
+    set(job, "scope", "any");
+    set(job, "private-addresses", "allow");
+    background run;
+    launch(&run, job);
+    await(requests_to("first.example/"));
+    resolve_name("*", .failure = NAME_SERVFAIL);
+    server_release(scene.site);
+    await(trawl_counter(job, "name_servers_down") == 1);
+    resolve_name("*", .addresses = "127.0.0.1");
+    await(trawl_counter(job, "name_servers_down") == 0);
+    trawl_stop(job);
+    join(&run);
+    trawl_free(job);
 }
 
 SCENARIO(the_counters_can_be_listed) {
