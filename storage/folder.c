@@ -50,7 +50,11 @@ file_path folder_file_path(const folder *crawl, uint64_t number) {
 
 int folder_open_root(const char *path, file_path *root, problem *error) {
     int fd = realpath(path, root->text) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (fd < 0)
+    /* It is not quoted, because it may hold a password. */
+    if (fd < 0 && strstr(path, "://"))
+        problem_set(error, "a URL stands in place of the crawl folder; give the folder that -o "
+                           "named, and a cluster's URL after --cluster");
+    else if (fd < 0)
         disk_problem(error, "open the crawl folder", path, errno);
     return fd;
 }

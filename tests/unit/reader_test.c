@@ -128,6 +128,9 @@ static void what_is_no_crawl_is_named(void **state) {
     put_file(path_join(*state, "file").text, SPAN("text"));
     assert_null(reader_open(path_join(*state, "file").text, &error));
     assert_contains(error.text, "file: Not a directory");
+    assert_null(reader_open("redis://:hunter2@127.0.0.1/news", &error));
+    assert_contains(error.text, "a URL stands in place of the crawl folder");
+    assert_null(strstr(error.text, "hunter2"));
 }
 
 static void rows_come_either_way_with_their_details(void **state) {
