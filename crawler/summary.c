@@ -303,7 +303,8 @@ static void say_whereabouts(summary *report) {
 
     bool left_over = ending->budget && count(report, COUNTER_QUEUED);
     bool may_retry =
-        count(report, COUNTER_FAILED) || count(report, COUNTER_SKIPPED_ROBOTS_UNAVAILABLE);
+        !report->options->cluster &&
+        (count(report, COUNTER_FAILED) || count(report, COUNTER_SKIPPED_ROBOTS_UNAVAILABLE));
     if (!ending->stopped && !left_over && !may_retry)
         return;
     buffer_printf(&report->line, "To %s: trawl resume ",

@@ -14,6 +14,7 @@ typedef struct {
 static void read_note(void *context, const char *name, const char *value) {
     (void)value;
     inspection *look = context;
+    look->is_shared |= strcmp(name, NOTE_CLUSTER) == 0;
     look->was_judged |= strcmp(name, NOTE_JUDGED_BY) == 0;
     look->has_unread_seeds |=
         strcmp(name, NOTE_SEEDS_LEFT) == 0 || strcmp(name, NOTE_EARLIER_SEEDS_LEFT) == 0;

@@ -13,6 +13,7 @@ typedef struct {
     const settings *options; /* those that the crawl saved */
     folder_totals totals;
     bool is_running;
+    bool is_shared; /* the folder is that of a cluster's node */
     bool has_unread_seeds;
     bool was_judged;          /* false while a resume has yet to apply changed rules to every URL */
     bool has_unread_sitemaps; /* known after a whole scan, as these are in no count */

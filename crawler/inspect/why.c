@@ -52,7 +52,7 @@ static void say_record(inspection *look, const json_t *record) {
         inspection_say(look, "Its body was cut short, as --accept-type or --max-body asked.");
     if (json_object_get(record, "needs_javascript"))
         inspection_say(look, "It seems to need JavaScript, so it may have links that were missed.");
-    if (error)
+    if (error && !look->is_shared)
         inspection_say(look, "To try again: trawl resume %s --retry-failed", look->path);
 }
 
@@ -196,6 +196,11 @@ static bool explain_unseen(inspection *look, const lookup *search) {
     if (span_equal(search->wanted.path, SPAN("/robots.txt"))) {
         inspection_say(look, "never seen as a page: robots.txt is read before a site's first URL, "
                              "and gets no line in pages.jsonl");
+        return true;
+    }
+    if (look->is_shared) {
+        inspection_say(look, "not in this folder, which is one node's part of a cluster's crawl; "
+                             "ask the other nodes' folders");
         return true;
     }
     inspection_say(look, "never seen: it is no seed, and nothing that was fetched leads to it");
