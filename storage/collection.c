@@ -21,7 +21,7 @@ struct collection {
     collection_setup setup;
     member *members;
     size_t count;
-    uint64_t line_count, size;
+    uint64_t line_count, size, queued;
     bool is_merged;
     fingerprint_map best; /* by URL, the merit of its best record */
 };
@@ -59,6 +59,7 @@ static bool add_folder(collection *crawl, const char *path, problem *error) {
     member *added = &crawl->members[crawl->count++];
     *added = (member){opened, span_copy(SPAN("trawl"))};
     folder_totals totals = reader_totals(opened);
+    crawl->queued += totals.states[URL_QUEUED];
     crawl->line_count += totals.states[URL_FETCHED] + totals.states[URL_FAILED];
     return reader_read_options(opened, keep_robots_agent, added, error);
 }
@@ -89,6 +90,46 @@ static bool weigh(void *context, const collection_entry *entry, problem *error) 
     return true;
 }
 
+/* 0 when no folder has a record of the URL. */
+static uint64_t best_folder_number(const collection *crawl, span location) {
+    return fingerprint_map_get(&crawl->best, fingerprint_of(location)) & MOST_FOLDERS;
+}
+
+static bool count_if_still_queued(void *context, const url_row *row) {
+    enum {
+        COUNTED = 1,
+        TURNED_AWAY
+    };
+    pass *scan = context;
+    bool was_turned_away = row->state == URL_SKIPPED &&
+                           (row->reason == SKIP_ROBOTS || row->reason == SKIP_ROBOTS_UNAVAILABLE ||
+                            row->reason == SKIP_PRIVATE_ADDRESS);
+    uint64_t key = fingerprint_of(row->url);
+    uint8_t known = seen_get(scan->listed, key);
+    if (was_turned_away) {
+        scan->crawl->queued -= known == COUNTED;
+        seen_put(scan->listed, key, TURNED_AWAY);
+    } else if (row->state == URL_QUEUED && !known && !(row->flags & URL_UNLISTED) &&
+               !best_folder_number(scan->crawl, row->url)) {
+        scan->crawl->queued++;
+        seen_put(scan->listed, key, COUNTED);
+    }
+    scan->failed = !collection_carry_on(scan->crawl, scan->error);
+    return !scan->failed;
+}
+
+/* What a cluster's dead node left queued, another has usually dealt with. */
+static bool recount_queued(collection *crawl, problem *error) {
+    pass scan = {.crawl = crawl, .listed = seen_new(), .error = error};
+    crawl->queued = 0;
+    bool sound = true;
+    for (size_t i = 0; sound && i < crawl->count; i++)
+        sound = reader_scan(crawl->members[i].crawl, 0, count_if_still_queued, &scan, error) &&
+                !scan.failed;
+    seen_free(scan.listed);
+    return sound;
+}
+
 static bool merge(collection *crawl, problem *error) {
     if (crawl->count < 2) {
         crawl->size = crawl->line_count;
@@ -96,7 +137,7 @@ static bool merge(collection *crawl, problem *error) {
     }
     crawl->best = fingerprint_map_new(crawl->line_count);
     crawl->is_merged = collection_scan(crawl, (record_filter){0}, weigh, crawl, error);
-    return crawl->is_merged;
+    return crawl->is_merged && (!crawl->queued || recount_queued(crawl, error));
 }
 
 collection *collection_open(char *const *paths, size_t count, collection_setup setup,
@@ -142,6 +183,10 @@ uint64_t collection_size(const collection *crawl) {
     return crawl->size;
 }
 
+uint64_t collection_queued(const collection *crawl) {
+    return crawl->queued;
+}
+
 span collection_robots_agent(const collection *crawl, size_t index) {
     return span_of(crawl->members[index].robots_agent);
 }
@@ -175,11 +220,6 @@ bool collection_advance(const collection *crawl, problem *error) {
     if (crawl->setup.done)
         atomic_fetch_add_explicit(crawl->setup.done, 1, memory_order_relaxed);
     return collection_carry_on(crawl, error);
-}
-
-/* 0 when no folder has a record of the URL. */
-static uint64_t best_folder_number(const collection *crawl, span location) {
-    return fingerprint_map_get(&crawl->best, fingerprint_of(location)) & MOST_FOLDERS;
 }
 
 static bool is_taken(const pass *scan, const page_record *record) {

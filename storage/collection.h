@@ -49,6 +49,8 @@ reader *collection_reader(const collection *crawl, size_t index);
 unsigned collection_workers(const collection *crawl);
 /* The number of records that an unfiltered pass gives. */
 uint64_t collection_size(const collection *crawl);
+/* The number of URLs that some folder left queued and none has dealt with. */
+uint64_t collection_queued(const collection *crawl);
 /* The name that this folder's crawl looked up in robots directives, for document_scan. */
 span collection_robots_agent(const collection *crawl, size_t index);
 /* False when a stop was asked for. */
