@@ -59,6 +59,20 @@ static codec_format format_named(span label) {
     return name_is(label, SPAN("zstd")) ? CODEC_ZSTD : CODEC_NONE;
 }
 
+/* Adds the codings that `field` lists, in the order applied. False when there are too many. */
+static bool add_labels(span head, span field, codec_format *labels, size_t *count) {
+    for (span cursor = headers_fields(head), name, value; headers_next(&cursor, &name, &value);)
+        while (value.length && name_is(name, field)) {
+            codec_format label = format_named(headers_cut_item(&value, ','));
+            if (label == CODEC_NONE)
+                continue;
+            if (*count == CODING_MAX_STACKED)
+                return false;
+            labels[(*count)++] = label;
+        }
+    return true;
+}
+
 bool coding_start(coding_decoder *decoder, span head, source body, uint64_t max_bytes) {
     codec_format labels[CODING_MAX_STACKED];
     size_t count = 0;
@@ -66,18 +80,12 @@ bool coding_start(coding_decoder *decoder, span head, source body, uint64_t max_
     decoder->max_bytes = max_bytes;
     decoder->offset = decoder->delivered = decoder->stage_count = 0;
     decoder->result = CODING_WHOLE;
-    for (span cursor = headers_fields(head), name, value; headers_next(&cursor, &name, &value);)
-        while (value.length && name_is(name, SPAN("content-encoding"))) {
-            codec_format label = format_named(headers_cut_item(&value, ','));
-            if (label == CODEC_NONE)
-                continue;
-            if (count == CODING_MAX_STACKED) {
-                decoder->offset = body.length;
-                decoder->result = CODING_DAMAGED;
-                return true;
-            }
-            labels[count++] = label;
-        }
+    if (!add_labels(head, SPAN("content-encoding"), labels, &count) ||
+        !add_labels(head, SPAN("transfer-encoding"), labels, &count)) {
+        decoder->offset = body.length;
+        decoder->result = CODING_DAMAGED;
+        return true;
+    }
     while (count) {
         stage *next = &decoder->stages[decoder->stage_count++];
         *next = (stage){.label = labels[--count], .state = next->state, .output = next->output};

@@ -79,6 +79,14 @@ static span skip_past(span text, span end) {
     return span_skip(text, found ? (size_t)(found - text.data) + end.length : text.length);
 }
 
+/* PHP writes its warnings ahead of a script's output, as plain text or after a <br>. */
+static span skip_warnings(span text) {
+    if (span_starts_with(text, SPAN("<")) && !span_starts_with(text, SPAN("<br")))
+        return text;
+    const char *found = text.length ? memmem(text.data, text.length, "<?xml", 5) : NULL;
+    return found ? span_skip(text, (size_t)(found - text.data)) : text;
+}
+
 /* libxml2 starts at the root element, so it never sees a DTD, its entities or an encoding. */
 static span skip_prolog(span text) {
     for (;; text = skip_spaces(text)) {
@@ -156,7 +164,7 @@ static void mend(reading *from, buffer *out) {
 }
 
 static sitemap_result read_xml(reading *from) {
-    from->unread = skip_prolog(from->unread);
+    from->unread = skip_prolog(skip_warnings(from->unread));
     if (!span_starts_with(from->unread, SPAN("<")))
         return SITEMAP_NONE;
     sitemap_xml *reader = sitemap_xml_new(give, from);

@@ -4,6 +4,7 @@
 #include "crawler/admission/filters.h"
 #include "crawler/job.h"
 #include "crawler/response.h"
+#include "parse/charset.h"
 #include "parse/sitemap.h"
 
 /* The protocol allows 50 MB. A larger seed is some other download, and stays out of memory. */
@@ -116,16 +117,25 @@ static void add_named_sitemap(void *context, span location) {
     add_sitemap_entry(context, location, true);
 }
 
+/* robots.txt is UTF-8 whatever its headers say, unless an editor saved it with a UTF-16 mark. */
+static span robots_text(page_work *work) {
+    span text = work->content->bytes;
+    const charset *marked = charset_cut_bom(&text);
+    return marked && marked != charset_utf8 ? charset_decode(marked, text, &work->text)
+                                            : work->content->bytes;
+}
+
 bool step_read_robots(page_work *work) {
     fetched_page *page = work->page;
     if (!page_succeeded(page) || page->response.error == FETCH_DECODE)
         return true;
-    page->rules = robots_parse(work->content->bytes, span_of(work->options->robots_agent));
+    span text = robots_text(work);
+    page->rules = robots_parse(text, span_of(work->options->robots_agent));
     if (!page->reads_sitemaps)
         return true;
     link_sink sink = {&work->content->links, url_split(page->row.url)};
     links_clear(sink.links);
-    robots_sitemaps(work->content->bytes, add_named_sitemap, &sink);
+    robots_sitemaps(text, add_named_sitemap, &sink);
     url_row finder = {.url = page->row.url, .flags = URL_UNLISTED};
     ledger_add_links(work->parts->book, &finder, (span){0}, sink.links, 0, NULL);
     return true;

@@ -195,3 +195,12 @@ SCENARIO(memory_for_rules_levels_off) {
     assert_in_range(many, 0, few + 1600 * each / 2);
 }
 #endif
+
+SCENARIO(a_file_saved_as_utf16_is_obeyed) {
+    static const uint16_t text[] = u"\ufeffUser-agent: *\r\nDisallow: /private\r\n";
+    serve_bytes("/robots.txt", "text/plain", NULL, (span){(const char *)text, sizeof text - 2});
+    serve_html("/", links_to("/open /private"));
+    run_crawl("{site}/");
+    assert_pages("/ /open");
+    assert_skipped("/private", "robots");
+}

@@ -82,6 +82,8 @@ static void undoes_each_coding(void **state) {
         assert_decodes("Content-Encoding: zstd", packed_as(text, ZSTD), text);
         assert_decodes("Content-Encoding: zstd, identity\r\nContent-Encoding: gzip",
                        packed_as(packed_as(text, ZSTD), GZIP), text);
+        assert_decodes("Transfer-Encoding: gzip\r\nContent-Encoding: zstd",
+                       packed_as(packed_as(text, ZSTD), GZIP), text);
     }
     assert_decodes("Content-Encoding: br", SPAN("\x0b\x02\x80hello\x03"), SPAN("hello"));
 }

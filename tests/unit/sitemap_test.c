@@ -91,6 +91,13 @@ static void reads_each_format(void **state) {
            "http://a.test/\nHTTPS://b.test/");
 }
 
+static void reads_past_a_scripts_warnings(void **state) {
+    (void)state;
+    EXPECT("<br />\n<b>Notice</b>: no index<br />\n<?xml version='1.0'?>" ONE_PAGE, SITEMAP_WHOLE,
+           "http://a.test/");
+    EXPECT("\nDeprecated: a call\n<?xml version='1.0'?>" ONE_PAGE, SITEMAP_WHOLE, "http://a.test/");
+}
+
 static void knows_what_is_not_a_sitemap(void **state) {
     (void)state;
     EXPECT("", SITEMAP_NONE, "");
@@ -218,6 +225,7 @@ int main(void) {
         cmocka_unit_test(is_silent_from_many_threads),
         cmocka_unit_test(reads_the_public_files),
         cmocka_unit_test(reads_each_format),
+        cmocka_unit_test(reads_past_a_scripts_warnings),
         cmocka_unit_test(knows_what_is_not_a_sitemap),
         cmocka_unit_test(decodes_text),
         cmocka_unit_test(mends_common_faults_and_keeps_what_precedes_others),
