@@ -145,7 +145,7 @@ static trawl_result verify(checking *work, const open_link *links, size_t count)
     result = verify_links(work->job, &(verification){.crawl = work->crawl,
                                                      .links = links,
                                                      .count = count,
-                                                     .exclude = link_graph_exclusions(work->graph),
+                                                     .graph = work->graph,
                                                      .passwords = &work->passwords,
                                                      .path = buffer_text(&work->path)});
     if (job_is_stopping(work->job) ||
@@ -188,7 +188,7 @@ static void say_what_is_left_out(const checking *work, const link_totals *totals
                 plural(unverified),
                 work->options->offline
                     ? ", because of --offline"
-                    : ": too long, out of time, or on a host that kept refusing");
+                    : ": too long, out of time, or a seed that the crawl did not reach");
 }
 
 static trawl_result conclude(checking *work) {

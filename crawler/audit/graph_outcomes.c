@@ -38,6 +38,15 @@ static void take_row(link_graph *graph, const url_row *row) {
     }
 }
 
+void link_graph_set_throttled(link_graph *graph, span location) {
+    graph_node *node = meet(graph, location);
+    if (node->own_verdict != LINK_UNVERIFIED)
+        return;
+    node->own_verdict = LINK_BLOCKED;
+    node->shown.error = "throttled";
+    node->shown.detail = "its host kept answering 429 or 503, or asked for a long pause";
+}
+
 static bool read_row(void *context, const url_row *row) {
     row_pass *pass = context;
     if (row->state != URL_CLOSED && !(row->flags & URL_UNLISTED))

@@ -50,7 +50,7 @@ struct link_target {
     span url; /* followed by a NUL */
 
     /* Its own outcome. */
-    const char *error;     /* NULL, a record's `error`, a skip's `reason`, or "challenge" */
+    const char *error; /* NULL, a record's `error`, a skip's `reason`, "challenge" or "throttled" */
     const char *detail;    /* NULL, or more about `error` */
     link_target *redirect; /* the next hop, or NULL. Follow it no more than `hops` times. */
     uint16_t status;
@@ -120,6 +120,8 @@ size_t link_graph_list_open(link_graph *graph, bool asks_again, open_link **out)
 /* The setup's patterns, with those of the crawl. */
 const text_list *link_graph_exclusions(const link_graph *graph);
 
+/* Blocks a target that is still unverified, as its host asks for more patience than a check has. */
+void link_graph_set_throttled(link_graph *graph, span location);
 /* Takes the outcomes in the folder at `path` for targets that have none, and no page's links. */
 bool link_graph_add_verified(link_graph *graph, const char *path, problem *error);
 /* The same for each VERIFIED_FOLDER within the crawl's folders. */

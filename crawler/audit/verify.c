@@ -3,6 +3,10 @@
 #include "crawler/reading.h"
 #include "crawler/seeds.h"
 
+enum {
+    LONGEST_WAIT_MS = 60 * 1000 /* for a host that told the crawl to pause */
+};
+
 /* The crawl's budgets and depth chose the pages; every link on those is to be verified. */
 static settings choose_options(const trawl *job, const verification *plan) {
     settings options = *job_settings(job);
@@ -10,7 +14,7 @@ static settings choose_options(const trawl *job, const verification *plan) {
     if (!job_was_given(job, "max-duration"))
         options.max_duration = UNSET;
     options.accept_type = (text_list){0};
-    options.exclude = *plan->exclude;
+    options.exclude = *link_graph_exclusions(plan->graph);
     options.no_sitemaps = true;
     return options;
 }
@@ -40,6 +44,12 @@ static bool learn_row(void *context, const url_row *row) {
     return crawl_keep_loading(run);
 }
 
+static bool is_paused_for_long(const crawl *run, span location) {
+    uint64_t key = fingerprint_of(url_split(location).host);
+    return pace_notes_find(&run->commons.earlier_paces, key).paused_until_ms >
+           clock_monotonic_ms() + LONGEST_WAIT_MS;
+}
+
 static bool load(crawl *run, const verification *plan, problem *error) {
     for (size_t i = 0; i < collection_folder_count(plan->crawl); i++) {
         reader *one = collection_reader(plan->crawl, i);
@@ -49,6 +59,10 @@ static bool load(crawl *run, const verification *plan, problem *error) {
     }
     for (size_t i = 0; i < plan->count && crawl_keep_loading(run); i++) {
         const open_link *link = &plan->links[i];
+        if (is_paused_for_long(run, link->target->url)) {
+            link_graph_set_throttled(plan->graph, link->target->url);
+            continue;
+        }
         ledger_add_to_verify(run->commons.book, link->target->url,
                              (link->is_requisite ? URL_REQUISITE : 0U) |
                                  (link->needs_ids ? URL_VERIFY_IDS : 0U));
@@ -68,6 +82,22 @@ static bool begin(crawl *run, const verification *plan, problem *error) {
     return created && crawl_attach(run, created, plan->path, NULL, error) && load(run, plan, error);
 }
 
+static bool note_if_left(void *graph, const url_row *row) {
+    if (row->state == URL_QUEUED)
+        link_graph_set_throttled(graph, row->url);
+    return true;
+}
+
+/* With no budget but time, a run that finishes leaves queued only what hosts kept refusing. */
+static trawl_result run_to_end(crawl *run, const verification *plan) {
+    problem error;
+    trawl_result result = crawl_run(run);
+    if (result == TRAWL_OK && run->end.cause == ENDING_FINISHED &&
+        !folder_scan(run->directory, 0, note_if_left, plan->graph, &error))
+        return reading_fail(run->commons.job, &error);
+    return result;
+}
+
 trawl_result verify_links(trawl *job, const verification *plan) {
     problem error;
     settings options = choose_options(job, plan);
@@ -79,7 +109,8 @@ trawl_result verify_links(trawl *job, const verification *plan) {
     run->commons.purpose = PURPOSE_VERIFY;
     run->commons.http.keep_request_head = true; /* which --no-bodies turned off */
     counter_set(job_counters(job), COUNTER_RECORDS_TO_READ, 0);
-    trawl_result result = begin(run, plan, &error) ? crawl_run(run) : reading_fail(job, &error);
+    trawl_result result =
+        begin(run, plan, &error) ? run_to_end(run, plan) : reading_fail(job, &error);
     seeds_free(no_seeds);
     crawl_free(run);
     return result;

@@ -93,6 +93,39 @@ SCENARIO(being_turned_away_is_not_being_broken) {
     assert_requests("/private", 0);
 }
 
+/* Whatever its status: the link that got the refusal may have a record of it. */
+#define assert_blocked(findings, location) assert_contains(findings, "blocked " location " ")
+
+SCENARIO(the_links_to_a_host_that_will_not_take_them_are_blocked) {
+    serve_html("/", links_to("http://b.example:{port}/1 http://b.example:{port}/2"));
+    serve("b.example/robots.txt", .status = 404);
+    serve("b.example/*", .status = 429, .headers = "Retry-After: 3600\r\n");
+    const char *findings = check_findings("{site}/ --per-host 1" ANY_ADDRESS);
+    assert_blocked(findings, "b.example/1");
+    assert_blocked(findings, "b.example/2");
+    assert_contains(findings, " 0 throttled\n");
+    run_trawl(4, "check {site}/ --fail-on blocked" ANY_ADDRESS);
+}
+
+SCENARIO(a_long_pause_that_the_site_asked_for_is_neither_waited_out_nor_broken) {
+    serve_html("/", "<a href=/busy></a><img src=/i.png><a href=http://b.example:{port}/gone></a>");
+    serve("/busy", .status = 429, .headers = "Retry-After: 3600\r\n");
+    const char *findings = check_findings("{site}/" ANY_ADDRESS);
+    assert_contains(findings, "broken b.example/gone 404\n");
+    assert_blocked(findings, "/busy");
+    assert_contains(findings, "blocked /i.png 0 throttled\n");
+    assert_requests("/busy", 1);
+    assert_requests("/i.png", 0);
+}
+
+SCENARIO(links_that_time_ran_out_for_are_unverified) {
+    serve_html("/", "<a href=http://b.example:{port}/slow></a>");
+    serve("b.example/slow", .hold = true);
+    run_crawl("{site}/" ANY_ADDRESS);
+    const process *run = run_trawl(0, "check out --max-duration 300ms --fail-on blocked");
+    assert_contains(run->errors, "1 link went unverified");
+}
+
 SCENARIO(robots_and_the_address_guard_hold_for_external_links) {
     serve_html("/", "<a href=http://b.example:{port}/secret></a><a href=http://b.example:{port}/r>"
                     "</a><a href=http://c.example:{port}/inside></a>");
