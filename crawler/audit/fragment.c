@@ -1,5 +1,7 @@
 #include "crawler/audit/fragment.h"
 
+#include "parse/directives.h"
+#include "parse/html/tokenizer.h"
 #include "parse/url.h"
 #include "storage/seen.h"
 
@@ -7,7 +9,8 @@
 #define HOSTED_PREFIX SPAN("user-content-")
 
 enum {
-    LONGEST_NAME = 2000 /* beyond this it is a script's state */
+    LONGEST_NAME = 2000,    /* beyond this it is a script's state */
+    LARGEST_SIGNPOST = 4096 /* a longer page with a refresh has content of its own */
 };
 
 span fragment_name(span fragment) {
@@ -19,6 +22,18 @@ span fragment_name(span fragment) {
     if (is_route || name.length > LONGEST_NAME || span_equal_fold(name, SPAN("top")))
         return (span){0};
     return name;
+}
+
+bool fragment_is_passed_on(span html) {
+    if (html.length > LARGEST_SIGNPOST)
+        return false;
+    html_tokenizer tokenizer = html_tokenizer_of(html);
+    for (html_token token; html_next(&tokenizer, &token);)
+        if (token.type == HTML_START_TAG && token.tag == TAG_META &&
+            span_equal_fold(html_attribute_value(&token, SPAN("http-equiv")), SPAN("refresh")) &&
+            directives_refresh_target(html_attribute_value(&token, SPAN("content"))).length)
+            return true;
+    return false;
 }
 
 static int compare_hashes(const void *left, const void *right) {

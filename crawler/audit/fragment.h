@@ -12,6 +12,9 @@ typedef struct {
 /* What an id must match, of a fragment with its "#". Empty when any page will do: "#", "#top", a
  * text fragment, or a script's route. */
 span fragment_name(span fragment);
+/* Whether the page only forwards with a <meta> refresh, as static sites redirect. Their scripts
+ * take the fragment along. */
+bool fragment_is_passed_on(span html);
 /* `names` is a document's `targets`. The caller frees `hashes`. */
 id_set id_set_of(span names);
 bool id_set_has(id_set ids, span name);

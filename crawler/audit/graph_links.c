@@ -129,7 +129,8 @@ static void append_ids(const page_record *record, const document *content, page_
                        buffer *result) {
     summary->has_ids = content && content->kind == DOCUMENT_HTML && record_succeeded(record) &&
                        !record->truncated && !record->error.length && !record->needs_javascript &&
-                       content->decoded_length <= DOCUMENT_MAX_KEPT;
+                       content->decoded_length <= DOCUMENT_MAX_KEPT &&
+                       !fragment_is_passed_on(content->bytes);
     if (!summary->has_ids)
         return;
     id_set ids = id_set_of(content->targets);

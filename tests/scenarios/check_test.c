@@ -213,6 +213,20 @@ SCENARIO(fragments_are_found_as_a_browser_finds_them) {
                                            "missing_fragment b.example/r#no 200\n");
 }
 
+SCENARIO(a_page_that_only_forwards_has_no_fragments_to_miss) {
+    serve_html("/", links_to("/old#part /astray#part /reloads#no /session#no"));
+    serve_html("/old", "<meta http-equiv=Refresh content='0; url=/new'>"
+                       "<script>location.replace('/new' + location.hash)</script>Redirecting");
+    serve_html("/new", "<p id=part>");
+    serve_html("/astray", "<meta http-equiv=refresh content='0; url=/gone'>");
+    serve_html("/reloads", "<meta http-equiv=refresh content=60><p>Scores");
+    serve_html("/session", formatted("<meta http-equiv=refresh content='1800; url=/'>%s",
+                                     numbered("<p>line {n}", 1, 500)));
+    assert_findings("{site}/", "broken /gone 404\n"
+                               "missing_fragment /reloads#no 200\n"
+                               "missing_fragment /session#no 200\n");
+}
+
 SCENARIO(a_fragment_on_a_page_that_was_not_read_whole_is_left_unchecked) {
     serve_html("/", links_to("/doc#part /long#end"));
     serve("/doc", .status = 429, .headers = "Retry-After: 0\r\n", .body = "<p>Slow down");
