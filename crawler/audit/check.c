@@ -179,6 +179,11 @@ static void say_what_is_left_out(const checking *work, const link_totals *totals
         job_say(work->job, TRAWL_WARNING,
                 "the crawl kept no bodies, so only the links in its records were checked: no "
                 "fragments, no anchor text, and requisites only if it had --requisites");
+    if (totals->pages_cut_short)
+        job_say(work->job, TRAWL_WARNING,
+                "links may be missed on %" PRIu64 " page%s that the crawl did not get whole; see "
+                "--max-body and --accept-type",
+                totals->pages_cut_short, plural(totals->pages_cut_short));
     if (totals->fragments_left_out)
         job_say(work->job, TRAWL_WARNING,
                 "%" PRIu64 " more links to missing fragments are not listed",

@@ -9,7 +9,7 @@
 typedef struct {
     size_t hook_length;
     uint32_t id_count;
-    bool has_ids, has_links, has_body, is_style_sheet;
+    bool has_ids, has_links, has_body, is_style_sheet, is_cut_short;
     bool is_challenge, sets_fragment, lacks_location;
 } page_summary;
 
@@ -161,7 +161,8 @@ static bool summarise(void *context, const mapped_page *page, buffer *result, pr
     const link_pass *pass = context;
     const page_record *record = page->record;
     page_summary summary = {.has_body = page_has_body(page),
-                            .is_style_sheet = is_style_sheet(record)};
+                            .is_style_sheet = is_style_sheet(record),
+                            .is_cut_short = record->truncated || record->error.length};
     document *content = NULL;
     if (summary.has_body && (record_is_html(record) || summary.is_style_sheet)) {
         content = page_scan(page, SCAN_REQUISITES | SCAN_DETAILS, error);
@@ -229,6 +230,7 @@ static void enter_links(link_graph *graph, graph_node *page, const page_summary 
                         span rest) {
     graph->totals.pages += !summary->is_style_sheet;
     graph->totals.pages_without_bodies += !summary->is_style_sheet && !summary->has_body;
+    graph->totals.pages_cut_short += !summary->is_style_sheet && summary->is_cut_short;
     while (rest.length) {
         found_link link;
         memcpy(&link, rest.data, sizeof link);

@@ -82,6 +82,7 @@ typedef struct {
 typedef struct {
     uint64_t pages;                        /* whose links were read */
     uint64_t pages_without_bodies;         /* of those, known only by their records' `links` */
+    uint64_t pages_cut_short;              /* of those, with an end that was not read */
     uint64_t links;                        /* each target once a page */
     uint64_t verdicts[LINK_VERDICT_COUNT]; /* seeds and what is linked to, and missing fragments */
     uint64_t fragments_left_out;           /* links past MOST_MISSING_FRAGMENTS */

@@ -80,6 +80,16 @@ SCENARIO(a_crawl_without_bodies_needs_its_links) {
     assert_contains(run_trawl(4, "check out")->errors, "no fragments");
 }
 
+SCENARIO(links_that_were_cut_off_are_admitted) {
+    serve_html("/", formatted("%s<a href=/gone></a>", numbered("<p>line {n}", 1, 500)));
+    assert_lacks(run_trawl(4, "check {site}/")->errors, "may be missed");
+    assert_contains(run_trawl(0, "check {site}/ -q --accept-type image/png")->errors,
+                    "may be missed on 1 page ");
+    run_crawl("{site}/ --max-body 1K");
+    assert_contains(run_trawl(0, "check out -q")->errors, "may be missed on 1 page ");
+    assert_contains(run_trawl(0, "report out")->output, "did not get 1 of the pages whole");
+}
+
 SCENARIO(wrong_operands_are_named) {
     write_text("plain/file", "");
     assert_contains(run_trawl(1, "check plain")->errors, "plain");

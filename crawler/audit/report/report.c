@@ -38,6 +38,11 @@ static void admit_unknowns(const survey *site, json_t *data) {
                    "No bodies were kept for %" PRIu64 " of the pages, so their mixed content, "
                    "fragments and duplicates are unknown%s. Crawl without --no-bodies for these.",
                    site->pages_without_bodies, site->knows_links ? "" : ", and so are their links");
+    if (links.pages_cut_short)
+        add_caveat(data,
+                   "The crawl did not get %" PRIu64
+                   " of the pages whole, so some of their links and faults are unknown.",
+                   links.pages_cut_short);
     if (links.verdicts[LINK_UNVERIFIED])
         add_caveat(data,
                    "The crawl did not fetch %" PRIu64 " of the link targets, such as other sites "
