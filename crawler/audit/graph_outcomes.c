@@ -85,6 +85,8 @@ static bool read_record(void *context, const collection_entry *entry, problem *e
     bool is_challenge = challenge_has_title(record->title);
     node->has_record = true;
     node->own_verdict = (uint8_t)(is_challenge ? LINK_BLOCKED : verdict_of(record));
+    node->shown.is_foreign =
+        !seen_get(graph->own_hosts, fingerprint_of(url_split(record->url).host));
     node->shown.status = (uint16_t)record->status;
     node->shown.error = is_challenge ? "challenge" : graph_keep_text(graph, record->error);
     node->shown.detail = graph_keep_text(graph, record->error_detail);

@@ -55,6 +55,8 @@ struct link_target {
     link_target *redirect; /* the next hop, or NULL. Follow it no more than `hops` times. */
     uint16_t status;
     bool is_seed;
+    bool is_foreign; /* has a record, on a host that was asked for requisites or verification alone
+                      */
     const link_target *sitemap; /* the one that it was first found in, or NULL */
 
     /* Set by link_graph_settle. */

@@ -294,3 +294,19 @@ SCENARIO(long_urls_and_titles_are_left_out_and_still_counted) {
     assert_contains(caveats(), "counted but not listed");
     assert_contains(caveats(), "largest folders");
 }
+
+SCENARIO(another_sites_page_in_a_frame_is_not_judged) {
+    serve_page("/", "Home",
+               "<iframe src=http://b.example:{port}/embed></iframe>"
+               "<iframe src=http://b.example:{port}/bare></iframe>"
+               "<iframe src=http://b.example:{port}/gone></iframe><iframe src=/own></iframe>");
+    serve_html("/own", "<p>Ours");
+    serve_html("b.example/bare", "<p>Theirs");
+    serve_page("b.example/embed", "Film",
+               "<meta name=robots content=noindex><link rel=canonical href=/watch>");
+    crawl_and_report("--requisites" ANY_ADDRESS);
+    assert_requests("b.example/embed", 1);
+    assert_listed("noindex_conflicts", "");
+    assert_listed("missing_titles", "/own\n");
+    assert_contains(listed("broken_links"), "/gone | 404");
+}

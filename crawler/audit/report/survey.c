@@ -73,7 +73,8 @@ static bool note_page(void *context, const collection_entry *entry, const link_t
     (void)error;
     survey *site = context;
     const page_record *record = &entry->record;
-    bool succeeded = record_succeeded(record);
+    /* The title, canonical and content of another site's page in a frame are that site's affair. */
+    bool is_judged = record_succeeded(record) && !(target->is_foreign && record_is_html(record));
     bool is_own_canonical = span_equal(record->canonical, record->url);
     site->pages = memory_grow(site->pages, &site->capacity, site->count + 1, sizeof *site->pages);
     page_facts *page = &site->pages[site->count++];
@@ -88,16 +89,16 @@ static bool note_page(void *context, const collection_entry *entry, const link_t
         .depth = record->depth,
         .elapsed_ms = (uint32_t)record->elapsed_ms,
         .is_page =
-            succeeded && record_is_html(record) && !record->truncated && !record->error.length,
-        .is_displayed = succeeded && (record_is_html(record) || is_asset(record->content_type)),
+            is_judged && record_is_html(record) && !record->truncated && !record->error.length,
+        .is_displayed = is_judged && (record_is_html(record) || is_asset(record->content_type)),
         .noindex = record->noindex};
-    if (result.length)
+    if (result.length && is_judged)
         note_body(site, page, result);
     if (page->is_page && !result.length) {
         site->pages_without_bodies++;
         site->knows_links &= json_object_get(record->json, "links") != NULL;
     }
-    site->needing_javascript += record->needs_javascript;
+    site->needing_javascript += record->needs_javascript && !target->is_foreign;
     return true;
 }
 

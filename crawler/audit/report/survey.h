@@ -39,7 +39,7 @@ typedef struct {
     uint32_t insecure_count;
     link_range insecure_urls;
     uint16_t findings; /* a bit for each finding_kind */
-    bool is_page;      /* HTML that arrived whole, with success */
+    bool is_page;      /* the site's HTML, arrived whole and with success */
     bool is_displayed; /* HTML, a style sheet, a script or an image, whole or not */
     bool is_copy;      /* a duplicate that is listed under another page */
     bool noindex, is_redirected_to;
