@@ -15,6 +15,7 @@ typedef enum {
     FATE_OPEN,
     FATE_MATCHED,
     FATE_TO_READ,
+    FATE_FAILED, /* matched, but the newer crawl could not read its links */
     FATE_REMOVED,
     FATE_UNREACHED
 } fate;
@@ -104,6 +105,11 @@ static bool records_differ(const page_brief *before, const page_brief *now) {
     return now->is_html ? before->title != now->title : before->bytes != now->bytes;
 }
 
+/* Unlike a 404, this says nothing about the pages behind it. */
+static bool is_outage(const page_record *record) {
+    return record->error.length || record->status == 429 || record->status >= 500;
+}
+
 static void compare_content(comparing *work, page_brief *before, const collection_entry *entry) {
     page_brief now = brief_of(entry);
     if (before->outcome != now.outcome) {
@@ -125,7 +131,7 @@ static bool match_newer(void *context, const collection_entry *entry, problem *e
     comparing *work = context;
     page_brief *before = older(work, fingerprint_of(entry->record.url));
     if (before)
-        before->fate = FATE_MATCHED;
+        before->fate = is_outage(&entry->record) ? FATE_FAILED : FATE_MATCHED;
     if (!is_chosen(work, &entry->record))
         return true;
     if (before) {
@@ -214,18 +220,24 @@ static bool note_absent(void *context, const url_row *row) {
     return true;
 }
 
+static bool hides_its_links(const comparing *work, uint64_t fingerprint) {
+    uint8_t absence = seen_get(work->absent, fingerprint);
+    const page_brief *page = older(work, fingerprint);
+    return absence == LEFT_QUEUED || absence == SKIP_ROBOTS_UNAVAILABLE ||
+           (page && (page->fate == FATE_FAILED || page->fate == FATE_UNREACHED));
+}
+
 /* A page that the newer crawl never heard of shares the fate of the one that used to lead to it. */
 static fate trace_fate(const comparing *work, const page_brief *page) {
     for (size_t steps = 0;; steps++) {
         uint8_t absence = seen_get(work->absent, page->url);
         if (absence)
             return absence == LEFT_QUEUED ? FATE_UNREACHED : FATE_REMOVED;
+        if (hides_its_links(work, page->parent))
+            return FATE_UNREACHED;
         const page_brief *parent = older(work, page->parent);
-        if (!parent)
-            return seen_get(work->absent, page->parent) == LEFT_QUEUED ? FATE_UNREACHED
-                                                                       : FATE_REMOVED;
-        if (parent->fate != FATE_OPEN || steps == work->count)
-            return parent->fate == FATE_UNREACHED ? FATE_UNREACHED : FATE_REMOVED;
+        if (!parent || parent->fate != FATE_OPEN || steps == work->count)
+            return FATE_REMOVED;
         page = parent;
     }
 }

@@ -123,7 +123,8 @@ static void summarise(const diffing *work) {
                 found->uncompared, plural(found->uncompared));
     if (found->unreached)
         job_say(work->job, TRAWL_WARNING,
-                "%s ended before it reached %" PRIu64 " page%s, which do not count as removed",
+                "%s ended or met a failure before it reached %" PRIu64
+                " page%s, not counted as removed",
                 job_operands(work->job)->items[NEW], found->unreached, plural(found->unreached));
     if (counts[CHANGE_ADDED] &&
         reader_totals(collection_reader(work->crawls[OLD], 0)).states[URL_QUEUED])

@@ -102,6 +102,31 @@ SCENARIO(what_the_newer_crawl_did_not_reach_is_not_removed) {
     assert_changes("--page {site}/c", "");
 }
 
+SCENARIO(what_lies_behind_an_outage_is_not_removed) {
+    serve_html("/", links_to("/down /gone"));
+    serve_html("/down", links_to("/a"));
+    serve("/down", .status = 500);
+    serve_html("/a", links_to("/b"));
+    serve_html("/gone", links_to("/c"));
+    serve("/gone", .status = 404);
+    crawl_into("old", "");
+    crawl_into("new", "--retries 0");
+    assert_changes("", "removed  {site}/c\n"
+                       "status   {site}/down (200 -> 500)\n"
+                       "status   {site}/gone (200 -> 404)\n");
+    assert_contains(run_trawl(4, "diff old new")->errors, "before it reached 2 pages");
+}
+
+SCENARIO(a_host_whose_robots_txt_is_down_loses_only_its_seed) {
+    serve_robots("");
+    serve("/robots.txt", .status = 500);
+    serve_html("/", links_to("/a"));
+    serve_html("/a", links_to("/b"));
+    crawl_into("old", "");
+    crawl_into("new", "--retries 0");
+    assert_changes("", "removed  {site}/ (skipped: robots_unavailable)\n");
+}
+
 SCENARIO(a_folder_that_is_no_crawl_is_named) {
     crawl_into("old", "");
     write_text("plain/file", "");
