@@ -98,6 +98,18 @@ static bool is_misnamed(const pruner *prune, const node *at) {
     return is_byline || is_data(at);
 }
 
+/* Right under the main landmark, it belongs to no section of the content. A shop may have its
+ * price there, and a manual a note or an example. */
+static bool stands_beside_content(const node *at) {
+    if ((at->kind != EL_ASIDE && at->kind != EL_FOOTER) || !(at->parent->marks & MARK_MAIN) ||
+        at->marks & (MARK_NOTE | MARK_HAS_STRUCTURE | MARK_HAS_BYLINE))
+        return false;
+    const node *inner = at;
+    while (inner && !(inner->marks & MARK_PRICE))
+        inner = node_following(inner, at);
+    return !inner;
+}
+
 static unsigned verdict_on(const pruner *prune, const node *at) {
     bool is_article = prune->kind == GENRE_ARTICLE;
     if (at->marks & MARK_HAS_CORE || (at->marks & MARK_HAS_HEADLINE && !is_article))
@@ -113,6 +125,8 @@ static unsigned verdict_on(const pruner *prune, const node *at) {
         return MARK_DROPPED;
     if (is_article)
         return verdict_in_article(prune, at);
+    if (stands_beside_content(at))
+        return MARK_DROPPED;
     if ((is_control(prune, at) || (prune->kind == GENRE_DISCUSSION && is_frame_of_post(at))) &&
         !is_mid_sentence(at))
         return MARK_DROPPED;

@@ -45,6 +45,13 @@ static void documentation_keeps_code_lists_and_topics_named_like_chrome(void **s
                "Cookies\nChoose File now.|Comments\nx # why|Mind this|See also");
 }
 
+static void a_box_beside_the_content_goes_unless_it_holds_the_price(void **state) {
+    (void)state;
+    check_main(TOP "<main><h1>Nets</h1><p>" PROSE "<aside>FRAME offer of the day</aside><aside>"
+                   "<span class=price>$12</span></aside><footer>FRAME</footer></main>" BOTTOM,
+               "Nets|The tide|$12");
+}
+
 static void a_thread_keeps_every_post(void **state) {
     (void)state;
     static const char *const posts[] = {
@@ -260,6 +267,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_article_loses_its_trimmings),
         cmocka_unit_test(documentation_keeps_code_lists_and_topics_named_like_chrome),
+        cmocka_unit_test(a_box_beside_the_content_goes_unless_it_holds_the_price),
         cmocka_unit_test(a_thread_keeps_every_post),
         cmocka_unit_test(a_product_keeps_its_price_and_specifications),
         cmocka_unit_test(an_index_keeps_its_entries),
