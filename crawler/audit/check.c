@@ -47,8 +47,9 @@ static trawl_result read_operands(checking *work) {
     work->crawls = !operands->count || !names_folder(operands->items[0]);
     for (size_t i = 1; i < operands->count; i++)
         if (names_folder(operands->items[i]) == work->crawls)
-            return job_fail(job, TRAWL_USAGE, "give URLs or crawl folders, not both '%s' and '%s'",
-                            operands->items[0], operands->items[i]);
+            return job_fail(job, TRAWL_USAGE,
+                            "give URLs or crawl folders, not both; '%s' is taken for a folder",
+                            operands->items[work->crawls ? i : 0]);
     if (work->options->keep_in && strcmp(work->options->keep_in, "-") == 0)
         return job_fail(job, TRAWL_USAGE,
                         "-o names a folder to keep the crawl in; the findings "
@@ -168,9 +169,8 @@ static trawl_result complete_graph(checking *work) {
 }
 
 static void say_what_is_left_out(const checking *work, const link_totals *totals) {
-    uint64_t queued = 0, unverified = totals->verdicts[LINK_UNVERIFIED];
-    for (size_t i = 0; i < collection_folder_count(work->crawl); i++)
-        queued += reader_totals(collection_reader(work->crawl, i)).states[URL_QUEUED];
+    uint64_t queued = collection_queued(work->crawl);
+    uint64_t unverified = totals->verdicts[LINK_UNVERIFIED];
     if (queued)
         job_say(work->job, TRAWL_NOTICE,
                 "the crawl left %" PRIu64 " URL%s queued, whose own links were not read", queued,

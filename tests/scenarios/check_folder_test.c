@@ -59,6 +59,18 @@ SCENARIO(several_folders_are_one_crawl) {
     assert_requests("/gone", 1);
 }
 
+SCENARIO(what_one_folder_left_queued_another_may_have_dealt_with) {
+    serve_robots("User-agent: *\nDisallow: /private\n");
+    serve_html("/", links_to("/a /b /private"));
+    serve_html("/a", "");
+    serve_html("/b", "");
+    run_trawl(0, "crawl {site}/ -o first -n 1");
+    run_trawl(0, "crawl {site}/a {site}/private -o second");
+    run_trawl(0, "crawl {site}/b -o third");
+    assert_contains(run_trawl(0, "check first second")->errors, "left 1 URL queued");
+    assert_lacks(run_trawl(0, "check third second first")->errors, "queued");
+}
+
 SCENARIO(the_options_of_the_crawl_still_hold) {
     serve_html("/", links_to("/a?utm=1 /logout http://b.example:{port}/logout /private"));
     serve_html("/a", "<img src=/i.png>");

@@ -17,12 +17,10 @@ void add_caveat(json_t *data, const char *format, ...) {
 }
 
 static void admit_unfinished(const collection *crawl, json_t *data) {
-    uint64_t queued = 0;
+    uint64_t queued = collection_queued(crawl);
     bool is_running = false;
-    for (size_t i = 0; i < collection_folder_count(crawl); i++) {
-        queued += reader_totals(collection_reader(crawl, i)).states[URL_QUEUED];
+    for (size_t i = 0; i < collection_folder_count(crawl); i++)
         is_running |= reader_is_running(collection_reader(crawl, i));
-    }
     if (queued)
         add_caveat(data,
                    "The crawl %s, with %" PRIu64 " still queued. Those URLs may have faults, or "
