@@ -3,10 +3,6 @@
 #include "crawler/reading.h"
 #include "crawler/seeds.h"
 
-enum {
-    LONGEST_WAIT_MS = 60 * 1000 /* for a host that told the crawl to pause */
-};
-
 /* The crawl's budgets and depth chose the pages; every link on those is to be verified. */
 static settings choose_options(const trawl *job, const verification *plan) {
     settings options = *job_settings(job);
@@ -47,7 +43,7 @@ static bool learn_row(void *context, const url_row *row) {
 static bool is_paused_for_long(const crawl *run, span location) {
     uint64_t key = fingerprint_of(url_split(location).host);
     return pace_notes_find(&run->commons.earlier_paces, key).paused_until_ms >
-           clock_monotonic_ms() + LONGEST_WAIT_MS;
+           clock_monotonic_ms() + MAX_VERIFY_WAIT_MS;
 }
 
 static bool load(crawl *run, const verification *plan, problem *error) {

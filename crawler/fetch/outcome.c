@@ -33,6 +33,32 @@ static void prefer_address(origin *place, const address *peer) {
         }
 }
 
+/* Somebody waits for a check, and a host that refuses its links has given an answer of sorts. */
+static bool is_worth_waiting_for(const host *owner, int64_t asked_ms) {
+    if (owner->owner->commons->purpose == PURPOSE_VERIFY)
+        return asked_ms <= MAX_VERIFY_WAIT_MS && pace_is_in_doubt(&owner->timing);
+    return asked_ms <= MAX_RETRY_AFTER_MS && !pace_is_hopeless(&owner->timing);
+}
+
+static void tell_of_leaving(const host *owner, int status, int64_t asked_ms) {
+    const crawl_commons *commons = owner->owner->commons;
+    if (commons->purpose != PURPOSE_CRAWL)
+        job_say(commons->job, TRAWL_WARNING,
+                "%s answers %d, so its remaining links count as blocked; check again later, "
+                "perhaps with a longer --delay",
+                owner->name, status);
+    else if (asked_ms > MAX_RETRY_AFTER_MS)
+        job_say(commons->job, TRAWL_WARNING,
+                "%s answered %d and asks for a pause of %" PRId64
+                " minutes, so its URLs stay queued; resume the crawl after that",
+                owner->name, status, asked_ms / 60000);
+    else
+        job_say(commons->job, TRAWL_WARNING,
+                "%s keeps answering %d, so its URLs stay queued; resume the crawl later, perhaps "
+                "with a longer --delay",
+                owner->name, status);
+}
+
 static void throttle(visit *item) {
     host *owner = item->owner;
     const crawl_commons *commons = owner->owner->commons;
@@ -52,25 +78,14 @@ static void throttle(visit *item) {
     counter_add(commons->counts, COUNTER_THROTTLED, 1);
     if (owner->is_parked)
         return;
-    bool asks_too_much = asked_ms > MAX_RETRY_AFTER_MS;
-    if (!asks_too_much && !pace_is_hopeless(&owner->timing)) {
+    if (is_worth_waiting_for(owner, asked_ms)) {
         int64_t rest_ms = owner->timing.paused_until_ms - now_ms - 1;
         job_say(commons->job, host_wait_level(owner, rest_ms),
                 "%s answered %d; it gets a rest of %g s", owner->name, response->status,
                 (double)rest_ms / 1000);
         return;
     }
-    if (asks_too_much)
-        job_say(commons->job, TRAWL_WARNING,
-                "%s answered %d and asks for a pause of %" PRId64
-                " minutes, so its URLs stay queued; resume the crawl after that",
-                owner->name, response->status, asked_ms / 60000);
-    else
-        job_say(
-            commons->job, TRAWL_WARNING,
-            "%s keeps answering %d, so its URLs stay queued; resume the crawl later, perhaps with "
-            "a longer --delay",
-            owner->name, response->status);
+    tell_of_leaving(owner, response->status, asked_ms);
     host_park(owner);
 }
 

@@ -8,6 +8,7 @@
 enum {
     MAX_CRAWL_DELAY_MS = 60 * 1000,
     MAX_RETRY_AFTER_MS = 15 * 60 * 1000,
+    MAX_VERIFY_WAIT_MS = 60 * 1000, /* for a link that is only to be verified */
     MAX_ABSENCE_MS = 24 * 60 * 60 * 1000,
     MAX_BACKOFF_MS = 30 * 1000,
 };

@@ -107,6 +107,20 @@ SCENARIO(the_links_to_a_host_that_will_not_take_them_are_blocked) {
     run_trawl(4, "check {site}/ --fail-on blocked" ANY_ADDRESS);
 }
 
+SCENARIO(a_check_soon_gives_up_on_external_hosts_that_refuse) {
+    serve_html(
+        "/", links_to(numbered("http://b.example:{port}/{n} http://c.example:{port}/{n} ", 1, 20)));
+    serve("b.example/robots.txt", .status = 404);
+    serve("c.example/robots.txt", .status = 404);
+    serve("b.example/*", .status = 429, .headers = "Retry-After: 0\r\n");
+    serve("c.example/*", .status = 429, .headers = "Retry-After: 600\r\n");
+    const process *run = run_trawl(0, "check {site}/ --per-host 1 --format json" ANY_ADDRESS);
+    assert_int_equal(count_with(parse_json_lines(run->output), "verdict", "blocked"), 40);
+    assert_in_range(requests_to("b.example/*"), 6, 12);
+    assert_requests("c.example/*", 2);
+    assert_lacks(run->errors, "resume");
+}
+
 SCENARIO(a_long_pause_that_the_site_asked_for_is_neither_waited_out_nor_broken) {
     serve_html("/", "<a href=/busy></a><img src=/i.png><a href=http://b.example:{port}/gone></a>");
     serve("/busy", .status = 429, .headers = "Retry-After: 3600\r\n");
