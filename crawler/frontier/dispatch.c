@@ -20,7 +20,7 @@ enum {
     STEPS_PER_TURN = 64,
     /* While replies wait to be read, more requests would only take memory and make all late. */
     STEPS_WHEN_BEHIND = 2,
-    FRESH_HOST_EVERY = 16,
+    FETCHES_A_STINT = 32,
     LONGEST_STREAK = 8,
     PROBE_EVERY_MS = 500,
     BUSY_PERCENT = 90
@@ -74,15 +74,28 @@ static counter_id check_backlog(frontier *part) {
     return for_workers > for_disk ? COUNTER_LIMITED_BY_WORKERS_MS : COUNTER_LIMITED_BY_DISK_MS;
 }
 
-/* Hosts take turns while their connections can all stay open. Beyond that, finishing the started
- * ones comes first, and new ones only trickle in so that none waits for ever. */
+static bool has_room_for_hosts(const frontier *part) {
+    return part->hosts.started_count < part->commons->http.max_connections * 3 / 4;
+}
+
+/* Hosts take turns while their connections can all stay open. Beyond that, the started ones come
+ * first, and each gives way after a stint, so that none waits for ever. */
 static list *next_in_line(frontier *part) {
     host_lists *hosts = &part->hosts;
-    bool has_room = hosts->started_count < part->commons->http.max_connections * 3 / 4;
-    if (hosts->fresh.count &&
-        (has_room || !hosts->ready.count || ++part->turns % FRESH_HOST_EVERY == 0))
+    if (hosts->fresh.count && (has_room_for_hosts(part) || !hosts->ready.count))
         return &hosts->fresh;
     return hosts->ready.count ? &hosts->ready : NULL;
+}
+
+static bool gives_way(host *served) {
+    frontier *part = served->owner;
+    if (++served->fetches % FETCHES_A_STINT != 0 || served->line != &part->hosts.ready ||
+        !served->is_started || !part->hosts.fresh.count || has_room_for_hosts(part))
+        return false;
+    served->is_started = false;
+    part->hosts.started_count--;
+    host_line_up(served, &part->hosts.fresh);
+    return true;
 }
 
 static void look_again(frontier *part, int64_t after_ms) {
@@ -139,19 +152,23 @@ void dispatch_turn(frontier *part) {
     part->limited_by = outage_is_on(part->commons->network) ? NO_LIMIT : dispatch(part, SIZE_MAX);
 }
 
-static bool may_pass_the_line(host *served) {
+/* It costs the others nothing while each has a slot. And when there are more hosts than
+ * connections, its own would be closed before its turn came round. */
+static bool may_pass_the_line(const host *served) {
     const frontier *part = served->owner;
     const crawl_commons *commons = part->commons;
     int64_t in_line = (int64_t)(part->hosts.ready.count + part->hosts.fresh.count);
-    return in_line * commons->reactors <= commons->concurrency - commons->slots_in_use &&
-           (in_line == 1 || ++served->streak % LONGEST_STREAK != 0);
+    bool all_have_slots =
+        in_line * commons->reactors <= commons->concurrency - commons->slots_in_use;
+    return (all_have_slots || part->hosts.started_count > commons->http.max_connections) &&
+           (in_line == 1 || served->fetches % LONGEST_STREAK != 0);
 }
 
 void dispatch_again(host *served) {
     frontier *part = served->owner;
-    if (served->line == &part->hosts.ready && !part->is_closing && may_pass_the_line(served) &&
-        ending_get(part->commons->end) == ENDING_NONE && !outage_is_on(part->commons->network) &&
-        !is_out_of_touch(part))
+    if (!gives_way(served) && served->line == &part->hosts.ready && !part->is_closing &&
+        may_pass_the_line(served) && ending_get(part->commons->end) == ENDING_NONE &&
+        !outage_is_on(part->commons->network) && !is_out_of_touch(part))
         try_step(part, served);
 }
 

@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     table by_name, sites;
-    list fresh;   /* have work, and were never started */
+    list fresh;   /* have work, and were never started or have given way */
     list ready;   /* have been started, and may be able to go on */
     list starved; /* wait for a ticket of the page budget */
     list idle;    /* have no work; oldest first */
@@ -62,7 +62,7 @@ struct frontier {
     list jobs;      /* for the workers, at the end of this turn */
     list transfers; /* under way */
     list held;      /* redirects that wait for the end of their chain */
-    size_t slots_in_use, jobs_out, turns;
+    size_t slots_in_use, jobs_out;
     bool is_open, is_closing, is_drained, is_backed_up, wants_slots;
 
     counter_id limited_by; /* what stopped the last turn from starting more */

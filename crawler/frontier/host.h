@@ -44,7 +44,7 @@ typedef struct host {
     list waiting;  /* visits that are not running: next up, retries and redirects */
     size_t visits; /* all of them, also those in flight or with a worker */
     size_t in_flight;
-    unsigned streak;    /* of fetches that went ahead of the line */
+    unsigned fetches;   /* that have ended */
     int64_t next_depth; /* of the queue's first URL as `level_site` knows it, or -1 */
 
     pace timing;
@@ -80,8 +80,8 @@ size_t hosts_busy_count(const frontier *part);
 void host_add_row(host *owner, const url_row *row);
 void host_wake(host *owner);
 void host_step(host *owner); /* schedule.c */
-/* dispatch.c: a host whose transfer has just ended starts its next while its memory and libcurl's
- * are still in the CPU's cache. It passes others only if each has a slot, and only a few times. */
+/* dispatch.c: call when a transfer has ended. The host may start its next at once, while its memory
+ * and libcurl's are still in the CPU's cache, or give way to hosts that have not had a turn. */
 void dispatch_again(host *served);
 /* Moves the host to the end of `line`, or out of any if that is NULL. */
 void host_line_up(host *owner, list *line);

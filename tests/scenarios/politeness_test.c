@@ -138,3 +138,20 @@ SCENARIO(the_delay_holds_for_redirects_from_other_hosts) {
     run_crawl("%s --delay 120ms" ANY_ADDRESS, numbered("http://h{n}.a.example:{port}/p ", 1, 4));
     assert_paced("a.example", 5, 120);
 }
+
+SCENARIO(more_hosts_than_connections_still_reuse_theirs) {
+    write_text("seeds.txt", numbered("http://h{n}.example:{port}/p0\n", 1, 300));
+    serve_html("/p0", links_to(numbered("/p{n} ", 1, 39)));
+    serve_html("/p*", "");
+    run_crawl("-i seeds.txt --no-bodies --delay 0 -c 8 --per-host 1 --reactors 1");
+    assert_requests("/p*", 300 * 40);
+    assert_in_range(server_connections(scene.site), 300, 300 * 5);
+}
+
+SCENARIO(hosts_with_much_work_give_way_to_those_not_yet_started) {
+    write_text("seeds.txt", numbered("http://h{n}.example:{port}/p0\n", 1, 300));
+    serve_html("/p0", links_to(numbered("/p{n} ", 1, 500)));
+    serve_html("/p*", "");
+    run_crawl("-i seeds.txt --no-bodies --delay 0 -c 8 --per-host 1 --reactors 1 -n 9000");
+    assert_requests("/p0", 300);
+}
