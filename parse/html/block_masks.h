@@ -29,7 +29,7 @@ typedef struct {
      X(bits, 0x10, 'n', 'o', 'e') | X(bits, 0x10, 'n', 'o', 'f') | X(bits, 0x10, 'x', 'm', 'p') |  \
      X(bits, 0x20, 'f', 'r', 'a') | X(bits, 0x20, 'i', 'f', 'r') | X(bits, 0x20, 'p', 'l', 'a') |  \
      X(bits, 0x40, 'l', 'i', 'n') | X(bits, 0x40, '/', 't', 'e'))
-#define FITS(bits, group, letter) (((letter)&15) == (bits)) * (group)
+#define FITS(bits, group, letter) ((((letter)&15) == (bits)) * (group))
 #define FIRST(bits, group, a, b, c) (FITS(bits, group, a) | FITS(bits, ANY_ENDING, 'a'))
 #define SECOND(bits, group, a, b, c) FITS(bits, group, b)
 #define THIRD(bits, group, a, b, c) FITS(bits, group, c)

@@ -1,4 +1,5 @@
 /* A disk that really fills: a small tmpfs, in a mount namespace that only this test sees. */
+#include <sched.h>
 #include <stdio.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -8,7 +9,13 @@
 
 #define IN_NAMESPACE "TRAWL_TEST_IN_NAMESPACE"
 
+static bool has_namespace;
+
 static void mount_disk(const char *size) {
+    if (!has_namespace) {
+        print_error("SKIPPED: no mount namespace is allowed here, so no real disk was filled\n");
+        skip();
+    }
     assert_int_equal(mkdir("disk", 0700), 0);
     assert_int_equal(mount("tmpfs", "disk", "tmpfs", 0, formatted("size=%s", size)), 0);
     scene.output = "disk/out";
@@ -109,12 +116,17 @@ SCENARIO(a_disk_without_a_free_byte_can_be_read_and_loses_nothing) {
     unmount_disk();
 }
 
+/* Root needs no user namespace, and inside a chroot it cannot have one. */
 int main(int argc, char **argv) {
     const char *pattern = argc > 1 ? argv[1] : "*";
-    if (getenv(IN_NAMESPACE))
+    has_namespace = unshare(CLONE_NEWNS) == 0;
+    if (has_namespace)
+        mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL);
+    if (has_namespace || getenv(IN_NAMESPACE))
         return scenario_run_all(argv[0], pattern);
     setenv(IN_NAMESPACE, "yes", 1);
-    execlp("unshare", "unshare", "--map-root-user", "--mount", argv[0], pattern, (char *)NULL);
-    perror("unshare");
+    execlp("sh", "sh", "-c", "unshare -rm true && exec unshare -rm \"$@\"; exec \"$@\"", "sh",
+           argv[0], pattern, (char *)NULL);
+    perror("sh");
     return 1;
 }
