@@ -76,7 +76,10 @@ void trawl_free(trawl *job) {
 
 trawl_result trawl_set(trawl *job, const char *name, const char *value) {
     /* The crawl's threads read the options, and the running one owns the error. */
-    if (job->has_run) {
+    pthread_mutex_lock(&job->start_lock);
+    bool has_run = job->has_run;
+    pthread_mutex_unlock(&job->start_lock);
+    if (has_run) {
         job_say(job, TRAWL_WARNING, "an option cannot be set once the job has started");
         return TRAWL_USAGE;
     }
